@@ -1,0 +1,45 @@
+"""Term weighting, selection and classification of short texts.
+
+Only the names in `__all__` are public. They load on first use, so that importing stays instant.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from stclib.corpus.reading import read_corpus
+    from stclib.errors import StclibError
+    from stclib.experiment.experiment import Experiment
+    from stclib.model.estimators import ShortTextClassifier, ShortTextVectorizer
+    from stclib.model.storage import load_model
+    from stclib.settings import Settings
+
+__all__ = [
+    "Experiment",
+    "Settings",
+    "ShortTextClassifier",
+    "ShortTextVectorizer",
+    "StclibError",
+    "load_model",
+    "read_corpus",
+]
+
+_MODULES = {
+    "Experiment": "experiment.experiment",
+    "Settings": "settings",
+    "ShortTextClassifier": "model.estimators",
+    "ShortTextVectorizer": "model.estimators",
+    "StclibError": "errors",
+    "load_model": "model.storage",
+    "read_corpus": "corpus.reading",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'stclib' has no attribute {name!r}")
+    return getattr(import_module(f"stclib.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,60 @@
+"""A corpus: texts with their labels, and what was learnt while reading them."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from stclib.errors import StclibError
+
+TEXT_FIELDS = ("title", "abstract", "body")
+
+
+@dataclass(frozen=True)
+class Columns:
+    """The column of the table that plays each role, or None."""
+
+    label: str | None = None
+    title: str | None = None
+    abstract: str | None = None
+    body: str | None = None
+    split: str | None = None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Corpus:
+    name: str
+    texts: pd.DataFrame  # TEXT_FIELDS as Arrow-backed strings, "" where empty, numbered from 0
+    labels: tuple[str, ...]  # the classes, sorted; empty when the corpus has no labels
+    codes: np.ndarray | None  # each document's place in `labels`
+    rows: np.ndarray  # each document's row number, as a spreadsheet shows it
+    extra: pd.DataFrame  # the file's other columns, row for row with `texts`
+    is_test: np.ndarray | None = None  # the corpus's own split
+    columns: Columns = field(default_factory=Columns)
+    set_aside: pd.DataFrame = field(default_factory=pd.DataFrame)  # row, reason, then the row's cells
+    notes: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def __repr__(self) -> str:
+        return f"<Corpus {self.name!r}: {len(self):,} documents, {len(self.labels):,} classes>"
+
+    def required_codes(self, purpose: str = "Classifying") -> np.ndarray:
+        if self.codes is None:
+            raise StclibError(
+                f"{purpose} needs labels, and {self.name} has no label column. "
+                "Name one on the Corpus page or with --label-column."
+            )
+        return self.codes
+
+    @cached_property
+    def text_groups(self) -> np.ndarray:
+        """A number per document, shared by texts that differ at most in case or outer spaces."""
+        fields = [pa.array(self.texts[name], pa.large_string()) for name in TEXT_FIELDS]
+        separator = pa.scalar("\x1f", pa.large_string())
+        joined = pc.binary_join_element_wise(*map(pc.utf8_trim_whitespace, fields), separator)
+        return pd.factorize(pd.Series(pc.utf8_lower(joined), dtype="str"))[0]
