@@ -1,0 +1,143 @@
+"""A table and its columns' roles, as a Corpus."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import asdict
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from stclib.corpus import limits
+from stclib.corpus.columns import column_notes
+from stclib.corpus.corpus import TEXT_FIELDS, Columns, Corpus
+from stclib.corpus.labels import LEFT_OUT, NO_LABEL, check_classes, read_labels
+from stclib.corpus.split_values import read_split
+from stclib.corpus.table import Table, column_names
+from stclib.corpus.titles import split_off_titles
+from stclib.corpus.wording import counted, quoted
+from stclib.errors import StclibError
+
+
+def texts_of(table: Table, columns: Columns, title_from: str | None = None) -> pd.DataFrame:
+    """The title, abstract and body of every row of the table."""
+    empty = pd.Series(pa.repeat(pa.scalar("", pa.large_string()), len(table)), dtype="str")
+    names = {field: getattr(columns, field) for field in TEXT_FIELDS}
+    texts = {field: _text_column(table, name) if name else empty for field, name in names.items()}
+    if title_from:
+        used = [field for field in TEXT_FIELDS if names[field]]
+        if columns.title and len(used) > 1:
+            raise StclibError(
+                f"{table.name} already has its titles in column {quoted(columns.title)}. Take the title "
+                "from the text only when there is no title column, or choose none."
+            )
+        source = "abstract" if used == ["abstract"] else "body"
+        texts["title"], texts[source] = split_off_titles(texts[used[-1] if used else source], title_from)
+    return pd.DataFrame(texts, copy=False)
+
+
+def _text_column(table: Table, name: str) -> pd.Series:
+    cells = table.frame[name]
+    too_long = (cells.str.len() > limits.MAX_TEXT_CHARACTERS).to_numpy()
+    if too_long.any():
+        raise limits.text_too_long(table.name, table.describe_rows(too_long))
+    if cells.str.contains("\r", regex=False).any():
+        return cells.str.replace(r"\r\n?", "\n", regex=True)
+    return cells
+
+
+def build_corpus(
+    table: Table,
+    columns: Columns,
+    *,
+    title_from: str | None = None,
+    merge: Mapping[str, str] | None = None,
+    leave_out: Collection[str] = (),
+) -> Corpus:
+    leave_out = [leave_out] if isinstance(leave_out, str) else leave_out
+    texts = texts_of(table, columns, title_from)
+    notes = [*table.notes, *column_notes(table, columns)]
+    faults = {"no text": _are_blank(texts), "repeats the header": _repeat_header(table, columns)}
+    labelling = None
+    if columns.label and not _are_blank(table.frame[[columns.label]]).all():
+        cells = table.frame[columns.label]
+        if faults["repeats the header"].any():
+            cells = cells.mask(faults["repeats the header"], "")
+        labelling = read_labels(cells, merge or {}, leave_out)
+        notes += labelling.notes
+        faults |= {"no label": labelling.codes == NO_LABEL, "class left out": labelling.codes == LEFT_OUT}
+    elif merge or leave_out:
+        raise StclibError(f"{table.name} has no labels to merge or leave out. Choose a label column first.")
+    elif columns.label:
+        notes.append(f"The corpus has no labels: column {quoted(columns.label)} is empty.")
+
+    kept, set_aside, reasons = _set_aside(table, faults)
+    if not kept.any():
+        raise StclibError(
+            f"No row of {table.name} is left to use. {' '.join(reasons)} "
+            "Check which columns were chosen, and which classes are left out."
+        )
+    notes += reasons
+    if not kept.all():
+        texts = texts[kept].reset_index(drop=True)
+    _check_words(table.name, texts)
+
+    labels: tuple[str, ...] = ()
+    codes = is_test = None
+    if labelling:
+        present, codes = np.unique(labelling.codes[kept], return_inverse=True)
+        labels = tuple(labelling.classes[code] for code in present)
+        check_classes(str(columns.label), labels, edited=bool(merge or leave_out))
+    if columns.split:
+        is_test, split_notes = read_split(table, columns.split, kept)
+        notes += split_notes
+    others = [name for name in table.frame if name not in asdict(columns).values()]
+    extra = table.frame[others][kept].reset_index(drop=True)
+    rows = table.rows[kept]
+    return Corpus(table.name, texts, labels, codes, rows, extra, is_test, columns, set_aside, tuple(notes))
+
+
+def _are_blank(frame: pd.DataFrame) -> np.ndarray:
+    blank = np.ones(len(frame), dtype=bool)
+    for name in frame:
+        blank &= ((frame[name] == "") | frame[name].str.isspace()).to_numpy()
+    return blank
+
+
+def _repeat_header(table: Table, columns: Columns) -> np.ndarray:
+    """Files joined end to end keep their header rows."""
+    names = [name for name in (columns.label, columns.title, columns.abstract, columns.body) if name]
+    if len(names) < 2:
+        return np.zeros(len(table), dtype=bool)
+    return np.all([table.frame[name].isin([name, "\ufeff" + name]).to_numpy() for name in names], axis=0)
+
+
+def _set_aside(table: Table, faults: dict[str, np.ndarray]) -> tuple[np.ndarray, pd.DataFrame, list[str]]:
+    """The rows to keep, the others with the first reason that applies to each, and notes on those."""
+    added = [name for name in (table.file_column, table.split_column) if name]
+    is_filled = ~_are_blank(table.frame.drop(columns=added))
+    kept = is_filled.copy()
+    reasons = np.zeros(len(table), dtype=np.int8)
+    notes = []
+    for number, (reason, fault) in enumerate(faults.items()):
+        if (hit := kept & fault).any():
+            notes.append(
+                f"{counted(int(hit.sum()), 'row')} set aside ({reason}): {table.describe_rows(hit)}."
+            )
+            reasons[hit] = number
+            kept &= ~hit
+    aside = is_filled & ~kept
+    cells = table.frame[aside].reset_index(drop=True)
+    cells.columns = column_names(["row", "reason", *cells.columns])[2:]
+    why = pd.Series(pa.array(list(faults)).take(reasons[aside]), dtype="str")
+    return kept, pd.concat([pd.DataFrame({"row": table.rows[aside], "reason": why}), cells], axis=1), notes
+
+
+def _check_words(name: str, texts: pd.DataFrame) -> None:
+    for field in TEXT_FIELDS:
+        if pc.any(pc.match_substring_regex(pa.array(texts[field]), r"[\pL\pN]")).as_py():
+            return
+    raise StclibError(
+        f"No text in {name} holds a word, only punctuation or symbols. Check that the right column was "
+        "chosen as the text, on the Corpus page or with --body-column."
+    )

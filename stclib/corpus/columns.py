@@ -1,0 +1,204 @@
+"""Which column is the label, the title, the abstract, the body and the split."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+
+from stclib.corpus.corpus import TEXT_FIELDS, Columns
+from stclib.corpus.names import SURE_LABELS, exact_role, is_bookkeeping, key_of, name_rank
+from stclib.corpus.profile import Profile
+from stclib.corpus.table import Table
+from stclib.corpus.wording import quoted
+from stclib.errors import StclibError
+
+Choice = str | int | None  # None: guess; "": there is none; otherwise a name or a 1-based number
+
+
+def choose_columns(
+    table: Table,
+    *,
+    label: Choice = None,
+    title: Choice = None,
+    abstract: Choice = None,
+    body: Choice = None,
+    split: Choice = None,
+    labelled: bool = True,
+) -> Columns:
+    """Follow the user's choices, then the columns' names, then their content."""
+    choices = {"label": label, "title": title, "abstract": abstract, "body": body, "split": split}
+    given = {role: _find(table, role, choice) for role, choice in choices.items() if choice is not None}
+    _refuse_shared(given)
+    guess = _Guess(table, given)
+    guess.split()
+    guess.label_by_name(labelled)
+    guess.texts_by_name()
+    if labelled:
+        guess.label_by_content()
+    if not any(given.get(role) for role in TEXT_FIELDS):
+        guess.texts_by_content()
+    if not guess.text_roles():
+        raise StclibError(
+            f"No column of {table.name} was found to hold text; its columns are {quoted(*table.frame.columns)}. "
+            "Name the text column on the Corpus page or with --body-column."
+        )
+    return Columns(**guess.roles)
+
+
+def _find(table: Table, role: str, choice: str | int) -> str | None:
+    if choice == "":
+        return None
+    names, wanted = list(table.frame.columns), str(choice)
+    for same in (str, str.casefold, key_of):
+        for name in names:
+            if same(name) == same(wanted.strip()) != "":
+                return name
+    if wanted.strip().isdecimal() and len(wanted) < 10 and 1 <= int(wanted) <= len(names):
+        return names[int(wanted) - 1]
+    raise StclibError(
+        f"{table.name} has no column {quoted(wanted)} to use as the {role}. Its columns are "
+        f"{quoted(*names)}: give one of these names, or a number from 1 to {len(names)}."
+    )
+
+
+def _refuse_shared(given: dict[str, str | None]) -> None:
+    for name in filter(None, given.values()):
+        roles = [role for role in given if given[role] == name]
+        if len(roles) > 1:
+            raise StclibError(
+                f"Column {quoted(name)} was chosen as both the {roles[0]} and the {roles[1]}. "
+                "Give each role its own column."
+            )
+
+
+class _Guess:
+    def __init__(self, table: Table, given: dict[str, str | None]) -> None:
+        self.table, self.given, self.roles = table, given, dict(given)
+        added = (table.file_column, table.split_column)
+        self.profiles = {name: Profile(table.frame[name]) for name in table.frame if name not in added}
+
+    def free(self) -> list[str]:
+        return [name for name in self.profiles if name not in self.roles.values()]
+
+    def named(self, role: str) -> list[str]:
+        """The free columns whose names suggest an open role, best first."""
+        ranks = {name: rank for name in self.free() if (rank := name_rank(name, role)) is not None}
+        return [] if role in self.roles else sorted(ranks, key=ranks.__getitem__)
+
+    def take(self, role: str, names: list[str]) -> None:
+        if names and role not in self.roles:
+            self.roles[role] = names[0]
+
+    def text_roles(self) -> list[str]:
+        return [role for role in TEXT_FIELDS if self.roles.get(role)]
+
+    def split(self) -> None:
+        if self.table.split_column and self.table.split_column not in self.roles.values():
+            self.take("split", [self.table.split_column])
+        for name in self.named("split"):
+            profile = self.profiles[name]
+            is_sure = key_of(name) in ("split", "istest", "istrain") and not profile.is_empty
+            if is_sure or profile.split_parts & {"train", "test"}:
+                self.take("split", [name])
+        for name in self.free():
+            parts = self.profiles[name].split_parts
+            if None not in parts and {"train", "test"} <= parts and key_of(name) not in SURE_LABELS:
+                self.take("split", [name])
+
+    def label_by_name(self, labelled: bool) -> None:
+        named = self.named("label")
+        sure = [name for name in named if key_of(name) in SURE_LABELS]
+        self.take("label", [name for name in sure if not self.profiles[name].is_empty])
+        if len(self.free()) > 1:
+            self.take("label", [name for name in named if self.profiles[name].could_be_label])
+        if sure:  # an empty label column means that the rows have no labels yet
+            self.roles.setdefault("label", None)
+        if labelled and self.named("body"):  # "subject" names a class as often as a title
+            subjects = [name for name in self.free() if key_of(name) == "subject"]
+            if self.label_candidates() == subjects or len(self.named("title")) > 1:
+                profiles = self.profiles
+                self.take(
+                    "label", [n for n in subjects if profiles[n].is_categorical and not profiles[n].is_prose]
+                )
+
+    def texts_by_name(self) -> None:
+        for role in TEXT_FIELDS:
+            named = self.named(role)
+            self.take(role, [name for name in named if exact_role(name) and self.profiles[name].has_words])
+            self.take(role, [name for name in named if self.profiles[name].is_prose])
+            self.take(role, [name for name in named if key_of(name) == role])
+        if self.roles.get("body"):  # beside the full text, a description is a summary of it
+            self.take("abstract", [name for name in self.free() if key_of(name) == "description"])
+
+    def label_candidates(self) -> list[str]:
+        free = self.free()
+        if not self.text_roles() and free:  # the text itself may repeat
+            free.remove(max(free, key=self._text_order))
+        names = [name for name in free if not is_bookkeeping(name) and self.profiles[name].is_categorical]
+        return sorted(names, key=self._label_order)
+
+    def _label_order(self, name: str) -> tuple[bool, bool, bool]:
+        profile = self.profiles[name]
+        is_patchy = profile.filled < 0.9 * len(self.table)
+        return is_patchy, len(profile.values) > 0.2 * profile.filled, not profile.has_words
+
+    def _text_order(self, name: str) -> tuple[bool, bool, float]:
+        profile = self.profiles[name]
+        return profile.is_prose, profile.has_words, profile.length * profile.filled
+
+    def label_by_content(self) -> None:
+        if "label" not in self.roles:
+            rows = len(self.table)
+            self.take("label", [n for n in self.label_candidates() if self.profiles[n].filled * 10 >= rows])
+
+    def texts_by_content(self) -> None:
+        free = sorted(self.free(), key=self._text_order, reverse=True)
+        prose = [name for name in free if self.profiles[name].is_prose and not is_bookkeeping(name)]
+        if not self.text_roles():
+            self._fill_texts(prose or [name for name in free if self.profiles[name].has_words][:1])
+        elif self.text_roles() == ["title"]:
+            length = (
+                self.profiles[str(self.roles["title"])].length if self.roles["title"] in self.profiles else 0
+            )
+            self.take("body", [name for name in prose if self.profiles[name].length > length])
+        if self.text_roles() == ["abstract"] and "body" not in self.given:
+            self.roles["body"] = self.roles.pop("abstract")
+
+    def _fill_texts(self, longest_first: list[str]) -> None:
+        others = [name for name in longest_first[1:] if not self.profiles[name].is_categorical]
+        names = longest_first[:1] + others[:2][::-1]
+        open_roles = [role for role in ("body", "title", "abstract") if role not in self.roles]
+        self.roles.update(zip(open_roles, names, strict=False))
+
+
+def column_notes(table: Table, columns: Columns) -> Iterator[str]:
+    """Say which columns were taken unless their names make it plain, and what else could be the label."""
+    roles = {role: name for role, name in asdict(columns).items() if name}
+    guess = _Guess(table, dict(roles))
+    others = guess.label_candidates()
+    if others or not all(
+        exact_role(name) == role or name == table.split_column for role, name in roles.items()
+    ):
+        yield "Columns: " + ", ".join(f"{role} is {quoted(name)}" for role, name in roles.items()) + "."
+    if others:
+        yield f"{quoted(*others)} could {'also ' if columns.label else ''}be the label."
+    elif not columns.label:
+        yield f"The corpus has no labels: {_why_no_label(guess)}."
+    unused = [
+        n for n in guess.free() if guess.profiles[n].is_prose and n not in others and not is_bookkeeping(n)
+    ]
+    if unused:
+        yield f"The text in {quoted(*unused)} is not used."
+
+
+def _why_no_label(guess: _Guess) -> str:
+    reasons = []
+    for name in guess.free()[:5]:
+        profile = guess.profiles[name]
+        if profile.is_empty:
+            reasons.append(f"column {quoted(name)} is empty")
+        elif len(profile.values) == 1:
+            reasons.append(f"column {quoted(name)} has only one value")
+        elif not profile.is_prose and (profile.is_id or len(profile.values) == profile.filled):
+            reasons.append(f"column {quoted(name)} looks like an ID")
+        else:
+            reasons.append(f"column {quoted(name)} does not look like classes")
+    return "; ".join(reasons) or "it holds only text"

@@ -1,0 +1,123 @@
+"""Comma-, semicolon-, tab- and bar-separated text, and plain lists of texts."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+
+from stclib.corpus import limits
+from stclib.corpus.decoding import EncodedText
+from stclib.corpus.dialect import NO_SEPARATOR, SAMPLE_ROWS, Dialect, guess_dialect
+from stclib.corpus.grid import grid_table
+from stclib.corpus.header import filled, find_layout
+from stclib.corpus.records import RecordReader
+from stclib.corpus.row_shape import RowShape, table_width
+from stclib.corpus.table import Record, Table, collect
+from stclib.corpus.wording import SHOWN, counted, listed, row_list
+
+SAMPLE_CHARACTERS = 2**19
+EXCEL_HINT = re.compile(r'"?sep=([^\w\s"\\\']|\t)"?\n')
+CODE_FENCE = re.compile(r"```\w*")
+
+
+def read_delimited(text: EncodedText, suffix: str, header: bool | None) -> Table:
+    sample = text.start(SAMPLE_CHARACTERS)
+    hint = EXCEL_HINT.match(sample)
+    dialect = guess_dialect(sample, suffix, hint[1] if hint else None)
+    is_fenced = sample.startswith("```")
+
+    def content(reader: RecordReader) -> Iterator[Record]:
+        records = islice(reader, 1 if hint else 0, None)
+        return (r for r in records if not CODE_FENCE.fullmatch("".join(r[1]))) if is_fenced else records
+
+    head = _head(text.name, content(RecordReader(text, dialect)))
+    layout = find_layout(head, header)
+    rows = [cells for number, cells in head if number >= layout.first_row and filled(cells)]
+    names = layout.header
+    if names is not None and _lacks_index_name(names, rows):
+        names = ["", *names]
+    shape = RowShape.of(rows, table_width(rows, names))
+    reader = RecordReader(text, dialect, shape)
+    fitter = _Fitter(shape, dialect, layout.first_row)
+    numbers, columns = collect(text.name, fitter.fit(content(reader)))
+    notes = (*text.notes, *layout.notes, *_quote_notes(reader), *fitter.notes())
+    return grid_table(text.name, names, numbers, columns, encoding=text.encoding, notes=notes)
+
+
+def _head(name: str, records: Iterable[Record]) -> list[Record]:
+    head = []
+    for number, cells in records:
+        limits.check_shape(name, number - SAMPLE_ROWS, len(cells))
+        if filled(cells):
+            head.append((number, cells))
+            if len(head) == SAMPLE_ROWS:
+                break
+    return head
+
+
+def _lacks_index_name(names: list[str], rows: list[list[str]]) -> bool:
+    """R writes row numbers without a place for them in the header."""
+    is_numbered = all(len(row) == len(names) + 1 and row[0].isdigit() for row in rows)
+    return is_numbered and len({row[0] for row in rows}) == len(rows) > 2
+
+
+def _quote_notes(reader: RecordReader) -> Iterator[str]:
+    if lines := reader.stray_quote_lines:
+        where = listed([f"line {line}" for line in lines[:SHOWN]], len(lines))
+        yield f"A stray quote on {where} was read as part of the text, not as the start of a quoted cell."
+    if reader.multiline_rows and reader.dialect.separator == NO_SEPARATOR:
+        yield f"Quotes join several lines into one text in {row_list(reader.multiline_rows)}."
+
+
+@dataclass
+class _Fitter:
+    """Gives every row the table's width, and remembers the rows that had another."""
+
+    shape: RowShape
+    dialect: Dialect
+    first_row: int
+    wide: list[int] = field(default_factory=list)
+    narrow: list[int] = field(default_factory=list)
+
+    def fit(self, records: Iterable[Record]) -> Iterator[Record]:
+        width, first_row = self.shape.width, self.first_row
+        last = first_row - 1
+        for number, cells in records:
+            if number < first_row:
+                continue
+            if number - last > limits.MAX_DOCUMENTS:
+                limits.check_shape("The file", number - last, 1)
+            if len(cells) != width:
+                if not cells or (len(cells) == 1 and cells[0].isspace()):
+                    continue
+                cells = self._resized(number, cells)
+            if width == 1:  # here a blank line between two texts is an empty cell
+                yield from ((blank, [""]) for blank in range(last + 1, number))
+            last = number
+            yield number, cells
+
+    def _resized(self, number: int, cells: list[str]) -> list[str]:
+        width = self.shape.width
+        if len(cells) < width:
+            if filled(cells):
+                self.narrow.append(number)
+            return cells + [""] * (width - len(cells))
+        used = max((place for place, cell in enumerate(cells, 1) if cell.strip()), default=0)
+        if used <= width:
+            return cells[:width]
+        self.wide.append(number)
+        return self.shape.narrowed(cells[:used], self.dialect.separator + " " * self.dialect.padded)
+
+    def notes(self) -> Iterator[str]:
+        columns = counted(self.shape.width, "column")
+        if self.wide:
+            yield (
+                f"{counted(len(self.wide), 'row')} had more cells than the table's {columns} "
+                f"({row_list(self.wide)}). The surplus was joined to the text in column "
+                f"{self.shape.text_place + 1}; if that is wrong, put quotes around cells that hold the separator."
+            )
+        if self.narrow:
+            yield (
+                f"{counted(len(self.narrow), 'row')} had fewer cells than the table's {columns} "
+                f"({row_list(self.narrow)}). The last cells were taken to be empty."
+            )

@@ -1,0 +1,65 @@
+"""Paths and open files as named bytes, within the limits."""
+
+import gzip
+import io
+import os
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+from stclib.corpus import limits
+from stclib.corpus.limits import UnpackBudget
+
+CHUNK_BYTES = 2**22
+
+
+@dataclass(frozen=True)
+class File:
+    name: str
+    data: bytes
+    encoding: str | None = None  # known only for a file that was opened as text
+
+    @property
+    def suffix(self) -> str:
+        return PurePosixPath(self.name.lower().removesuffix(".gz")).suffix
+
+
+def printable(name: str) -> str:
+    """A file's name without the surrogates that stand for undecodable bytes."""
+    return name.encode(errors="surrogateescape").decode(errors="replace")
+
+
+def name_of(source: Any) -> str:
+    path = source if isinstance(source, str | os.PathLike) else getattr(source, "name", None)
+    if not isinstance(path, str | os.PathLike):
+        return "the data"
+    return printable(Path(path).name or Path(path).resolve().name)
+
+
+def load_path(path: Path, name: str) -> File:
+    limits.check_file_size(name, path.stat().st_size)
+    with path.open("rb") as stream:
+        return load_stream(stream, name)
+
+
+def load_stream(stream: IO[Any], name: str) -> File:
+    if hasattr(stream, "seekable") and stream.seekable():
+        stream.seek(0)
+    content, encoding = io.BytesIO(), None
+    while chunk := stream.read(CHUNK_BYTES):
+        if isinstance(chunk, str):
+            chunk, encoding = chunk.encode(errors="replace"), "utf-8"
+        content.write(chunk)
+        limits.check_file_size(name, content.tell())
+    return File(name, content.getvalue(), encoding)
+
+
+def gunzip(file: File, budget: UnpackBudget) -> File:
+    """Measure first, keeping nothing: the size that a gzip file states cannot be trusted."""
+    size = 0
+    with gzip.open(io.BytesIO(file.data)) as stream:
+        while chunk := stream.read(CHUNK_BYTES):
+            budget.spend(file.name, len(chunk))
+            size += len(chunk)
+        stream.seek(0)
+        return File(file.name, stream.read(size))

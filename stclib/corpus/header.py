@@ -1,0 +1,127 @@
+"""Where a table starts, and whether its first row names the columns."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from statistics import median
+
+from stclib.corpus.names import BOOKKEEPING, SYNONYMS, exact_role, header_score, key_of, name_rank
+from stclib.corpus.table import Record
+from stclib.corpus.wording import quoted, row_list
+
+MAX_ROWS_ABOVE = 20
+NUMBER = re.compile(r"\s*[-+]?\d[\d.,:/ -]*")
+
+
+@dataclass(frozen=True)
+class Layout:
+    first_row: int  # the number of the first row that may hold data
+    header: list[str] | None
+    notes: tuple[str, ...] = ()
+
+
+def filled(cells: list[str]) -> list[str]:
+    return [cell.strip() for cell in cells if cell.strip()]
+
+
+def find_layout(head: list[Record], header: bool | None) -> Layout:
+    """Decide from a table's first rows. `header` is the user's answer, if they gave one."""
+    records = [record for record in head if filled(record[1])]
+    if not records:
+        return Layout(1, None)
+    rows = [cells for _, cells in records]
+    named = None if header is False else named_header(rows)
+    start = _title_rows(records) if named is None else named
+    has_header = header if header is not None else named is not None or _stands_out(rows[start:])
+    number, cells = records[start]
+    notes = []
+    if start:
+        above = row_list([number for number, _ in records[:start]])
+        notes.append(f"Skipped {above} above the table, starting {quoted(filled(rows[0])[0])}.")
+    if header is None and named is None and has_header:
+        notes.append(f"Row {number} was taken as the header: {quoted(*filled(cells))}.")
+    return Layout(number + 1, cells, tuple(notes)) if has_header else Layout(number, None, tuple(notes))
+
+
+def named_header(rows: list[list[str]]) -> int | None:
+    """The place of the row that holds the most usual column names."""
+    best, best_score = None, 0
+    for place, cells in enumerate(rows[:MAX_ROWS_ABOVE]):
+        score = header_score(cells)
+        above = [row for row in rows[:place] if not _is_comment(row)]
+        is_widest = all(len(filled(row)) < len(filled(cells)) for row in above)
+        if score >= 2:
+            # After rows of data, this is the header of a second file pasted below the first.
+            fits = is_widest or len(above) <= 3 or all(len(filled(row)) <= 2 < len(cells) for row in above)
+        else:
+            fits = is_widest and _are_names(cells) and not _recurs(cells, rows[place + 1 :])
+        if fits and (score > best_score or (score == best_score > 0 and is_widest and above)):
+            best, best_score = place, score
+    return best
+
+
+def _is_comment(cells: list[str]) -> bool:
+    return cells[0].startswith(("# ", "//")) and cells[0].strip() != "#"
+
+
+def _title_rows(records: list[Record]) -> int:
+    """How many lone cells stand above a table of several columns."""
+    sizes = [1 if _is_comment(cells) else len(filled(cells)) for _, cells in records]
+    if Counter(sizes).most_common(1)[0][0] < 2:
+        return 0
+    count = next(place for place, size in enumerate(sizes) if size > 1)
+    if not 0 < count < MAX_ROWS_ABOVE:
+        return 0
+    rows = [cells for _, cells in records]
+    is_apart = records[count][0] > records[count - 1][0] + 1 or _is_comment(rows[0])
+    return count if is_apart or _stands_out(rows[count:]) else 0
+
+
+def _are_names(cells: list[str]) -> bool:
+    names = filled(cells)
+    numbers = sum(bool(NUMBER.fullmatch(name)) for name in names)
+    return numbers * 2 < len(names) and all(len(name) <= 80 for name in names)
+
+
+def _recurs(cells: list[str], rows: list[list[str]]) -> bool:
+    """Whether a cell comes again in its column, as a label does and a column's name does not."""
+    return any(
+        cell.strip() and cell == other
+        for row in rows
+        if row != cells or len(filled(cells)) == 1 < len(cells)
+        for cell, other in zip(cells, row, strict=False)
+    )
+
+
+def _stands_out(rows: list[list[str]]) -> bool:
+    """Whether the first row differs from the rest as a header with unusual names would."""
+    first, rest = rows[0], rows[1:]
+    names = filled(first)
+    if len(names) > 1 and names == [str(place) for place in range(len(names))]:
+        return True  # pandas writes these for a frame without column names
+    if not rest or not _are_names(first) or _recurs(first, rest):
+        return False
+    votes = 0
+    for place, cell in enumerate(first):
+        values = filled([row[place] for row in rest if place < len(row)])
+        if cell.strip() and values:
+            votes += _vote(cell.strip(), values, alone=len(names) == 1)
+    return votes > 0
+
+
+def _vote(cell: str, values: list[str], *, alone: bool) -> int:
+    """Positive if the cell looks like the name of the values, negative if like one of them."""
+    length = median(map(len, values))
+    is_short = len(cell) * 2 <= length and cell[-1] not in ".!。！"
+    is_usual = key_of(cell) in BOOKKEEPING or any(name_rank(cell, role) is not None for role in SYNONYMS)
+    if alone:
+        return int(bool(exact_role(cell)) or (is_usual and is_short and len(cell.split()) <= 2))
+    if all(NUMBER.fullmatch(value) for value in values):
+        return -2 if NUMBER.fullmatch(cell) else 2
+    if len(values) >= 6 and len(set(values)) * 3 <= len(values):
+        return 1
+    if is_usual and len(cell.split()) <= 2:
+        return 1
+    if length >= 15:
+        return 1 if is_short and len(cell.split()) <= 3 else -1
+    return 0

@@ -1,0 +1,76 @@
+"""Warnings about what would make a corpus's score misleading."""
+
+import re
+
+import numpy as np
+
+from stclib.corpus.corpus import Corpus
+from stclib.corpus.labels import label_key
+from stclib.corpus.wording import SHOWN, counted, quoted, row_list
+
+HEAVY_IMBALANCE = 10  # the largest class over the smallest
+
+
+def warnings_for(corpus: Corpus) -> list[str]:
+    found = [_repeats(corpus)]
+    if corpus.codes is not None:
+        found += [_conflicts(corpus, corpus.codes), _imbalance(corpus, corpus.codes), _near_twins(corpus)]
+    return [warning for warning in found if warning]
+
+
+def _rows(corpus: Corpus, places: np.ndarray) -> str:
+    files = corpus.extra["file"].iloc[places[:SHOWN]].tolist() if "file" in corpus.extra else []
+    return row_list(corpus.rows[places], files)
+
+
+def _repeats(corpus: Corpus) -> str | None:
+    sizes = np.bincount(corpus.text_groups)
+    copies = len(corpus) - np.count_nonzero(sizes)
+    if not copies:
+        return None
+    example = np.flatnonzero(corpus.text_groups == sizes.argmax())
+    return (
+        f"{counted(int(copies), 'document')} of {len(corpus):,} repeat{'s' if copies == 1 else ''} an earlier "
+        f"text (for example, {_rows(corpus, example)} are the same). A text that is in both training and "
+        "test makes the score look better than it is."
+    )
+
+
+def _conflicts(corpus: Corpus, codes: np.ndarray) -> str | None:
+    classes = len(corpus.labels)
+    pairs, first_places = np.unique(corpus.text_groups.astype(np.int64) * classes + codes, return_index=True)
+    groups = pairs // classes
+    conflicting = np.flatnonzero(np.bincount(groups) > 1)
+    if not len(conflicting):
+        return None
+    example = np.sort(first_places[groups == conflicting[0]])
+    labels = [corpus.labels[code] for code in codes[example]]
+    return (
+        f"{counted(len(conflicting), 'text')} appear{'s' if len(conflicting) == 1 else ''} under more than "
+        f"one label (for example, {_rows(corpus, example)} as {quoted(*labels)}). No classifier can get "
+        "all of those right."
+    )
+
+
+def _imbalance(corpus: Corpus, codes: np.ndarray) -> str | None:
+    sizes = np.bincount(codes)
+    if sizes.max() < HEAVY_IMBALANCE * sizes.min():
+        return None
+    return (
+        f"The classes are heavily imbalanced: {quoted(corpus.labels[sizes.argmax()])} has "
+        f"{counted(int(sizes.max()), 'document')} and {quoted(corpus.labels[sizes.argmin()])} has "
+        f"{sizes.min():,}. Always answering the largest class is {sizes.max() / len(codes):.0%} accurate, so "
+        "judge by macro-F1 rather than accuracy."
+    )
+
+
+def _near_twins(corpus: Corpus) -> str | None:
+    """Labels such as `billing` and `billing.`, or `1` and `1.0`, which stay apart as typed."""
+    seen: dict[str, str] = {}
+    for label in corpus.labels:
+        twin = seen.setdefault(re.sub(r"(?<=\d)\.0+$|[.,;。]+$", "", label_key(label)), label)
+        if twin != label:
+            return (
+                f"The labels {quoted(twin, label)} are separate classes. If they mean the same, merge them."
+            )
+    return None

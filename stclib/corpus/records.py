@@ -1,0 +1,113 @@
+"""The rows of a delimited file, read so that a stray quote cannot swallow its neighbours."""
+
+import csv
+from collections.abc import Iterator
+from dataclasses import replace
+
+from stclib.corpus import limits
+from stclib.corpus.decoding import EncodedText
+from stclib.corpus.dialect import Dialect
+from stclib.corpus.row_shape import RowShape
+from stclib.corpus.table import Record
+from stclib.errors import StclibError
+
+# Room for a title, an abstract and a body that are each at the limit.
+MAX_ROW_CHARACTERS = 4 * limits.MAX_TEXT_CHARACTERS
+
+csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_CHARACTERS))
+
+
+def bounded_lines(text: EncodedText) -> Iterator[str]:
+    stream, number = text.open(), 0
+    while line := stream.readline(MAX_ROW_CHARACTERS):
+        number += 1
+        if len(line) == MAX_ROW_CHARACTERS:
+            raise limits.text_too_long(text.name, f"line {number}")
+        yield line
+
+
+class RecordReader:
+    """Without a `shape` to check against, it reads any line that it cannot parse as a row of its own."""
+
+    def __init__(self, text: EncodedText, dialect: Dialect, shape: RowShape | None = None) -> None:
+        self.name, self.dialect, self.shape = text.name, dialect, shape
+        self.stray_quote_lines: list[int] = []
+        self.multiline_rows: list[int] = []
+        self._lines = bounded_lines(text)
+        self._held: list[str] = []  # the lines of the row being read
+
+    def __iter__(self) -> Iterator[Record]:
+        number = lines_done = 0
+        held, unread = self._held, None
+        while True:
+            try:
+                for cells in self.dialect.reader(self._feed(unread)):
+                    if len(held) > 1:
+                        if self._holds_whole_rows():
+                            break
+                        self.multiline_rows.append(number + 1)
+                    number += 1
+                    lines_done += len(held)
+                    held.clear()
+                    yield number, cells
+                else:
+                    return
+            except csv.Error:
+                pass
+            self.stray_quote_lines.append(lines_done + 1)
+            # The line at which the parser gave up may well start a sound row.
+            unread = held.pop() if len(held) > 1 else None
+            for line in held:
+                number += 1
+                yield number, self._alone(line, lines_done + 1)
+            lines_done += len(held)
+            held.clear()
+
+    def _feed(self, unread: str | None) -> Iterator[str]:
+        held, size = self._held, 0
+        if unread is not None:
+            held.append(unread)
+            yield unread
+        for line in self._lines:
+            size = size + len(line) if held else 0
+            held.append(line)
+            if size > MAX_ROW_CHARACTERS:
+                raise csv.Error
+            yield line
+
+    def _split(self, line: str) -> list[str]:
+        cells = next(replace(self.dialect, quote=None, escape=None).reader([line]), [])
+        quote = self.dialect.quote
+        bare = [cell.strip() for cell in cells]
+        return [
+            text[1:-1] if len(text) > 1 and text[0] == text[-1] == quote else cell
+            for cell, text in zip(cells, bare, strict=True)
+        ]
+
+    def _holds_whole_rows(self) -> bool:
+        """Whether a quoted cell of several lines is really the rows between two stray quotes."""
+        shape, separator = self.shape, self.dialect.separator
+        lines = [line for line in self._held if line.strip()]
+        if shape is None or shape.width < 2 or any(line.count(separator) < shape.width - 1 for line in lines):
+            return False
+        rows = [self._split(line) for line in lines]
+        if separator == "\t" and all(len(cells) == shape.width for cells in rows):
+            return True
+        # A sound cell leaves the label on its first or last line only; swallowed rows each have one.
+        return all(shape.familiar_cells(shape.narrowed(cells, separator)) for cells in rows)
+
+    def _alone(self, line: str, quote_line: int) -> list[str]:
+        cells = self._split(line)
+        if self.shape is None or len(cells) == self.shape.width or not line.strip():
+            return cells
+        lenient = next(self.dialect.reader([line.rstrip("\n")], strict=False))
+        if len(lenient) == self.shape.width:
+            return lenient
+        if len(cells) > self.shape.width:
+            return cells
+        if sum(map(len, self._held)) > MAX_ROW_CHARACTERS:
+            raise limits.text_too_long(self.name, f"or a quote that never closes, from line {quote_line}")
+        raise StclibError(
+            f"{self.name} has an unbalanced quote in the row that starts on line {quote_line}, so it is "
+            'not clear where that row ends. Close or remove the quote; inside a quoted cell, write it twice ("").'
+        )

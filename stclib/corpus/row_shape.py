@@ -1,0 +1,53 @@
+"""What a whole row of a delimited file looks like, so that broken ones can be told and mended."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class RowShape:
+    width: int
+    text_place: int  # the column with the longest cells
+    usual: tuple[frozenset[str], ...]  # per column, the short values that repeat, such as labels
+
+    @classmethod
+    def of(cls, rows: list[list[str]], width: int) -> "RowShape":
+        whole = [row[:width] for row in rows if len(row) >= width and not any(row[width:])]
+        columns = list(zip(*(whole or [row[:width] for row in rows if len(row) > width]), strict=True))
+        if not columns:
+            return cls(width, width - 1, (frozenset(),) * width)
+        sizes = [sum(map(len, column)) for column in columns]
+        usual = tuple(
+            frozenset(cell for cell in column if 0 < len(cell) <= 40)
+            if len(set(column)) <= max(2, 0.8 * len(column))
+            else frozenset()
+            for column in columns
+        )
+        return cls(width, sizes.index(max(sizes)), usual)
+
+    def familiar_cells(self, cells: list[str]) -> int:
+        return sum(cell in usual for cell, usual in zip(cells, self.usual, strict=False))
+
+    def narrowed(self, cells: list[str], separator: str) -> list[str]:
+        """Put a row's surplus cells back into its text, leaving the other cells in their columns."""
+        start = self.text_place
+        end = start + len(cells) - self.width + 1
+        split_text = [*cells[:start], separator.join(cells[start:end]), *cells[end:]]
+        trailing = cells[: self.width]
+        trailing[start] = separator.join([cells[start], *cells[self.width :]])
+        return max(split_text, trailing, key=self.familiar_cells)
+
+
+def table_width(rows: list[list[str]], header: list[str] | None) -> int:
+    """The number of columns, not counting separators that only some rows have."""
+    if header is not None:
+        named = max(place for place, name in enumerate(header, 1) if name.strip())
+        in_use = sum(any(row[named : len(header)]) for row in rows)
+        return len(header) if in_use * 2 > len(rows) else named
+    widths = Counter(map(len, rows))
+    # Unquoted separators in the text make rows wider, never narrower.
+    common = [width for width, count in widths.items() if width > 1 and count * 10 >= len(rows)]
+    if not common:
+        return max(widths, key=widths.__getitem__, default=1)
+    most = max(common, key=widths.__getitem__)
+    return most if widths[most] >= 0.8 * len(rows) else min(common)

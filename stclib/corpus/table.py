@@ -1,0 +1,94 @@
+"""A file's cells as text, before any column has a meaning."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from stclib.corpus import limits
+from stclib.corpus.wording import SHOWN, row_list
+
+Record = tuple[int, list[str]]  # a row's number and its cells
+BATCH_ROWS = 500
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Table:
+    name: str
+    frame: pd.DataFrame  # Arrow-backed strings as typed, "" where empty, numbered from 0
+    rows: np.ndarray  # each row's number, as a spreadsheet shows it
+    encoding: str | None = None
+    sheets: tuple[str, ...] = ()
+    sheet: str | None = None
+    notes: tuple[str, ...] = ()
+    has_header: bool = True
+    file_column: str | None = None  # added by the reader: the file that each row is from
+    split_column: str | None = None  # added by the reader: a test file, or train and test folders
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    def __repr__(self) -> str:
+        return f"<Table {self.name!r}: {len(self):,} rows, columns {list(self.frame.columns)}>"
+
+    def describe_rows(self, chosen: np.ndarray) -> str:
+        """Name the rows where `chosen` is true."""
+        places = np.flatnonzero(chosen)
+        files = self.frame[self.file_column].iloc[places[:SHOWN]].tolist() if self.file_column else []
+        return row_list(self.rows[places], files)
+
+
+def unused_name(name: str, taken: Iterable[str]) -> str:
+    used = set(taken)
+    candidate, copy = name, 1
+    while candidate in used:
+        copy += 1
+        candidate = f"{name} ({copy})"
+    return candidate
+
+
+def column_names(header: Sequence[str]) -> list[str]:
+    """Tidy, unique names; a column without one is named after its place."""
+    names: list[str] = []
+    for place, cell in enumerate(header, 1):
+        names.append(unused_name(" ".join(cell.replace("\ufeff", "").split()) or f"column {place}", names))
+    return names
+
+
+def frame_of(names: Sequence[str], columns: Sequence[pa.Array | pa.ChunkedArray]) -> pd.DataFrame:
+    cells = {name: pd.Series(column, dtype="str") for name, column in zip(names, columns, strict=True)}
+    return pd.DataFrame(cells, copy=False)
+
+
+def string_array(cells: Sequence[str]) -> pa.Array:
+    try:
+        return pa.array(cells, pa.large_string())
+    except UnicodeEncodeError:  # half an emoji, as left by cutting a JSON text short
+        return pa.array([cell.encode(errors="replace") for cell in cells], pa.large_string())
+
+
+def collect(name: str, records: Iterable[Record]) -> tuple[np.ndarray, list[pa.ChunkedArray]]:
+    """Turn rows into columns a batch at a time, so that few cells are ever Python strings at once.
+
+    Rows are padded to the width of the widest.
+    """
+    records = iter(records)
+    numbers: list[np.ndarray] = []
+    chunks: list[list[pa.Array]] = []
+    count = 0
+    while batch := list(islice(records, BATCH_ROWS)):
+        rows = [cells for _, cells in batch]
+        width = max(len(chunks), *map(len, rows))
+        limits.check_shape(name, count + len(rows), width)
+        chunks += [[string_array([""] * count)] for _ in range(width - len(chunks))]
+        rows = [cells if len(cells) == width else cells + [""] * (width - len(cells)) for cells in rows]
+        for column, cells in zip(chunks, zip(*rows, strict=True), strict=True):
+            column.append(string_array(cells))
+        numbers.append(np.array([number for number, _ in batch], dtype=np.int64))
+        count += len(rows)
+    # One chunk a column keeps later look-ups by row fast; popping frees each column's pieces at once.
+    columns = [pa.chunked_array([pa.concat_arrays(chunks.pop(0))]) for _ in range(len(chunks))]
+    return np.concatenate(numbers or [np.empty(0, np.int64)]), columns

@@ -1,0 +1,34 @@
+"""Lists and counts as notes and errors spell them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+SHOWN = 8
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(items: Sequence[str], total: int | None = None) -> str:
+    """`a, b and c`, cut short after a few items."""
+    shown = list(items[:SHOWN])
+    hidden = (len(items) if total is None else total) - len(shown)
+    if hidden:
+        shown.append(f"{hidden:,} more")
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def quoted(*values: str) -> str:
+    """Users' values in a message: each in quotes, on one line and of bounded length."""
+    short = [value if len(value) <= 60 else value[:57] + "..." for value in values[:SHOWN]]
+    return listed([f'"{" ".join(value.splitlines())}"' for value in short], len(values))
+
+
+def row_list(rows: Sequence[int] | np.ndarray, files: Sequence[str] = ()) -> str:
+    """`rows 26 and 27`. Row numbers start again in each file, so `files` says which is meant."""
+    numbers = [str(row) for row in rows[:SHOWN]]
+    if files:
+        numbers = [f"{number} ({file})" for number, file in zip(numbers, files, strict=False)]
+    return f"row{'' if len(rows) == 1 else 's'} {listed(numbers, len(rows))}"
