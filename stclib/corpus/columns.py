@@ -37,7 +37,8 @@ def choose_columns(
         guess.texts_by_content()
     if not guess.text_roles():
         raise StclibError(
-            f"No column of {table.name} was found to hold text; its columns are {quoted(*table.frame.columns)}. "
+            f"No column of {table.name} was found to hold text; its columns are "
+            f"{quoted(*table.frame.columns)}. "
             "Name the text column on the Corpus page or with --body-column."
         )
     return Columns(**guess.roles)

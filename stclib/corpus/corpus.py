@@ -36,6 +36,7 @@ class Corpus:
     columns: Columns = field(default_factory=Columns)
     set_aside: pd.DataFrame = field(default_factory=pd.DataFrame)  # row, reason, then the row's cells
     notes: tuple[str, ...] = ()
+    title_from: str | None = None
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -50,6 +51,16 @@ class Corpus:
                 "Name one on the Corpus page or with --label-column."
             )
         return self.codes
+
+    @property
+    def reading(self) -> dict[str, str]:
+        """Where the texts came from, for a model to read new files alike."""
+        choices = {name: getattr(self.columns, name) for name in TEXT_FIELDS} | {"title_from": self.title_from}
+        return {name: choice for name, choice in choices.items() if choice}
+
+    @cached_property
+    def filled_fields(self) -> tuple[str, ...]:
+        return tuple(name for name in TEXT_FIELDS if (self.texts[name] != "").any())
 
     @cached_property
     def text_groups(self) -> np.ndarray:

@@ -31,10 +31,14 @@ class EncodedText:
         return self.open().read(characters)
 
 
+class NotTextError(StclibError):
+    """The bytes are in no text encoding at all."""
+
+
 def decode(name: str, data: bytes, encoding: str | None) -> EncodedText:
     chosen = encoding or chardet.detect(data, max_bytes=len(data))["encoding"]
     if chosen is None:
-        raise StclibError(
+        raise NotTextError(
             f"{name} is not text, a workbook, Parquet, zip or gzip. Save it as CSV. If it is text, "
             "choose its encoding on the Corpus page or with --encoding."
         )

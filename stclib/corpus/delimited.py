@@ -114,7 +114,8 @@ class _Fitter:
             yield (
                 f"{counted(len(self.wide), 'row')} had more cells than the table's {columns} "
                 f"({row_list(self.wide)}). The surplus was joined to the text in column "
-                f"{self.shape.text_place + 1}; if that is wrong, put quotes around cells that hold the separator."
+                f"{self.shape.text_place + 1}; if that is wrong, put quotes around cells that "
+                "hold the separator."
             )
         if self.narrow:
             yield (

@@ -3,12 +3,15 @@
 import gzip
 import io
 import os
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from stclib.corpus import limits
 from stclib.corpus.limits import UnpackBudget
+from stclib.errors import StclibError
 
 CHUNK_BYTES = 2**22
 
@@ -22,6 +25,36 @@ class File:
     @property
     def suffix(self) -> str:
         return PurePosixPath(self.name.lower().removesuffix(".gz")).suffix
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    encoding: str | None = None
+    sheet: str | int | None = None
+    header: bool | None = None
+    budget: UnpackBudget = field(default_factory=UnpackBudget)
+
+
+@contextmanager
+def explained(name: str) -> Iterator[None]:
+    """Turn a failure to read into our own error. Parsers raise almost anything for damaged bytes."""
+    name = printable(name)
+    try:
+        yield
+    except StclibError:
+        raise
+    except FileNotFoundError as error:
+        raise StclibError(f"{name} does not exist. Check the path.") from error
+    except PermissionError as error:
+        raise StclibError(f"There is no permission to read {name}. Check its access rights.") from error
+    except MemoryError as error:
+        raise StclibError(f"There is not enough memory to read {name}. Use a sample of it.") from error
+    except Exception as error:
+        detail = "".join(c if c.isprintable() else " " for c in str(error)[:160]).strip(" .")
+        raise StclibError(
+            f"{name} cannot be read ({detail or type(error).__name__}). It may be damaged or cut short: "
+            "download or save it again, as CSV if possible."
+        ) from error
 
 
 def printable(name: str) -> str:

@@ -30,7 +30,8 @@ def _repeats(corpus: Corpus) -> str | None:
         return None
     example = np.flatnonzero(corpus.text_groups == sizes.argmax())
     return (
-        f"{counted(int(copies), 'document')} of {len(corpus):,} repeat{'s' if copies == 1 else ''} an earlier "
+        f"{counted(int(copies), 'document')} of {len(corpus):,} "
+        f"repeat{'s' if copies == 1 else ''} an earlier "
         f"text (for example, {_rows(corpus, example)} are the same). A text that is in both training and "
         "test makes the score look better than it is."
     )

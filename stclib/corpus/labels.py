@@ -77,7 +77,8 @@ def _merged(names: dict[str, str], merge: Mapping[str, str]) -> dict[str, str]:
 def _check_known(labels: Collection[str], names: dict[str, str], action: str) -> None:
     if unknown := [str(label) for label in labels if label_key(str(label)) not in names]:
         raise StclibError(
-            f"There is no class {quoted(*unknown)} to {action}. The classes are {quoted(*sorted(names.values()))}."
+            f"There is no class {quoted(*unknown)} to {action}. The classes are "
+            f"{quoted(*sorted(names.values()))}."
         )
 
 

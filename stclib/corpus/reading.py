@@ -1,20 +1,26 @@
 """Anything that holds a corpus, as a Table or a Corpus."""
 
-from collections.abc import Collection, Mapping
+import os
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import IO, Any, TypeAlias
 
+import pandas as pd
+
+from stclib.corpus.archives import read_members
 from stclib.corpus.building import build_corpus
 from stclib.corpus.columns import Choice, choose_columns
 from stclib.corpus.corpus import Corpus
-from stclib.corpus.decoding import decode
-from stclib.corpus.delimited import read_delimited
-from stclib.corpus.files import gunzip, load_path, load_stream, name_of
-from stclib.corpus.limits import UnpackBudget
+from stclib.corpus.files import ReadOptions, explained, load_path, load_stream, name_of
+from stclib.corpus.formats import read_file
+from stclib.corpus.members import folder_members
+from stclib.corpus.parts import join_parts
 from stclib.corpus.table import Table
+from stclib.corpus.typed_columns import read_frame
 from stclib.errors import StclibError
 
-Source = Any
+Part: TypeAlias = str | os.PathLike[str] | IO[Any] | pd.DataFrame
+Source: TypeAlias = Part | Sequence[Part]
 
 
 def read_table(
@@ -25,13 +31,42 @@ def read_table(
     sheet: str | int | None = None,
     header: bool | None = None,
 ) -> Table:
-    name = name_of(source)
-    file = load_stream(source, name) if hasattr(source, "read") else load_path(Path(source), name)
-    if file.data.startswith(b"\x1f\x8b"):
-        file = gunzip(file, UnpackBudget())
-    table = read_delimited(decode(name, file.data, file.encoding or encoding), file.suffix, header)
+    """Every data row of the source, then of `test`, with each cell as text. See `read_corpus`."""
+    options = ReadOptions(encoding or None, sheet, header)
+    training = [_read_part(part, options) for part in _parts(source)]
+    if not training:
+        raise StclibError("No file was given. Choose at least one.")
+    tests = [_read_part(part, options) for part in _parts(test)]
+    splits = ["train"] * len(training) + ["test"] * len(tests) if tests else None
+    return join_parts(training + tests, splits)
+
+
+def _parts(source: Source | None) -> list[Any]:
+    return [] if source is None else list(source) if isinstance(source, list | tuple) else [source]
+
+
+def _read_part(part: Any, options: ReadOptions) -> Table:
+    name = name_of(part)
+    with explained(os.fspath(part) if isinstance(part, str | os.PathLike) else name):
+        if isinstance(part, pd.DataFrame):
+            table = read_frame(name, part)
+        elif isinstance(part, str | os.PathLike):
+            path = Path(part).expanduser()
+            if path.is_dir():
+                table = read_members(name, folder_members(path, options.budget), options, read_file)
+            else:
+                table = read_file(load_path(path, name), options)
+        elif hasattr(part, "read"):
+            table = read_file(load_stream(part, name), options)
+        else:
+            raise StclibError(
+                f"A corpus cannot be read from {type(part).__name__}. Give a path, an open file, a "
+                "DataFrame, or a list of those."
+            )
     if not len(table):
-        raise StclibError(f"{name} has no rows.")
+        raise StclibError(
+            f"{name} has no rows of data. Check that the export worked, or choose another file."
+        )
     return table
 
 

@@ -88,13 +88,16 @@ class RecordReader:
         """Whether a quoted cell of several lines is really the rows between two stray quotes."""
         shape, separator = self.shape, self.dialect.separator
         lines = [line for line in self._held if line.strip()]
-        if shape is None or shape.width < 2 or any(line.count(separator) < shape.width - 1 for line in lines):
+        if shape is None or shape.width < 2 or len(lines) < 2:
+            return False
+        if any(line.count(separator) < shape.width - 1 for line in lines):
             return False
         rows = [self._split(line) for line in lines]
         if separator == "\t" and all(len(cells) == shape.width for cells in rows):
             return True
         # A sound cell leaves the label on its first or last line only; swallowed rows each have one.
-        return all(shape.familiar_cells(shape.narrowed(cells, separator)) for cells in rows)
+        places = [shape.familiar_places(shape.narrowed(cells, separator)) for cells in rows]
+        return bool(set.intersection(*places))
 
     def _alone(self, line: str, quote_line: int) -> list[str]:
         cells = self._split(line)
@@ -109,5 +112,6 @@ class RecordReader:
             raise limits.text_too_long(self.name, f"or a quote that never closes, from line {quote_line}")
         raise StclibError(
             f"{self.name} has an unbalanced quote in the row that starts on line {quote_line}, so it is "
-            'not clear where that row ends. Close or remove the quote; inside a quoted cell, write it twice ("").'
+            "not clear where that row ends. Close or remove the quote; inside a quoted cell, "
+            'write it twice ("").'
         )

@@ -25,8 +25,8 @@ class RowShape:
         )
         return cls(width, sizes.index(max(sizes)), usual)
 
-    def familiar_cells(self, cells: list[str]) -> int:
-        return sum(cell in usual for cell, usual in zip(cells, self.usual, strict=False))
+    def familiar_places(self, cells: list[str]) -> set[int]:
+        return {place for place, cell in enumerate(cells[: self.width]) if cell in self.usual[place]}
 
     def narrowed(self, cells: list[str], separator: str) -> list[str]:
         """Put a row's surplus cells back into its text, leaving the other cells in their columns."""
@@ -35,7 +35,7 @@ class RowShape:
         split_text = [*cells[:start], separator.join(cells[start:end]), *cells[end:]]
         trailing = cells[: self.width]
         trailing[start] = separator.join([cells[start], *cells[self.width :]])
-        return max(split_text, trailing, key=self.familiar_cells)
+        return max(split_text, trailing, key=lambda row: len(self.familiar_places(row)))
 
 
 def table_width(rows: list[list[str]], header: list[str] | None) -> int:

@@ -26,7 +26,8 @@ def read_split(table: Table, column: str, kept: np.ndarray) -> tuple[np.ndarray 
         if value and key_of(value) not in meanings:
             raise StclibError(
                 f"The split column {quoted(column)} holds {quoted(value)} in "
-                f"{table.describe_rows(kept & (codes == code))}, which is neither train, test nor dev. Correct "
+                f"{table.describe_rows(kept & (codes == code))}, which is neither train, test "
+                "nor dev. Correct "
                 'it, or choose no split column on the Corpus page or with --split-column "".'
             )
         parts[code] = meanings[key_of(value)] if value else ""

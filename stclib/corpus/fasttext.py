@@ -1,0 +1,43 @@
+"""fastText's format: a text a line, with its label marked by `__label__`."""
+
+import re
+from collections.abc import Iterator
+
+from stclib.corpus.decoding import EncodedText
+from stclib.corpus.records import bounded_lines
+from stclib.corpus.table import Record, Table, collect, frame_of
+from stclib.corpus.wording import counted, row_list
+
+MARK = "__label__"
+# fastText's own examples put " , " between the label and the text.
+LABEL = re.compile(rf"(?:^|(?<=\s)){MARK}([^\s,]+(?:,\S+)?)(?:\s*,(?=\s))?\s*")
+
+
+def is_fasttext(start: str) -> bool:
+    lines = [line for line in start.split("\n", 50)[:50] if line.strip()]
+    # A table may have such labels in a column; there a separator follows them.
+    marked = [bool(re.search(rf"(?:^|\s){MARK}[^\s,;|]+(?:,?\s|$)", line)) for line in lines]
+    is_table = bool(lines) and not marked[0] and "\t" in lines[0]
+    return sum(marked) * 2 > len(lines) and not is_table
+
+
+def read_fasttext(text: EncodedText) -> Table:
+    several: list[int] = []
+
+    def records() -> Iterator[Record]:
+        for number, line in enumerate(bounded_lines(text), 1):
+            if not line.isspace():
+                pieces = LABEL.split(line)
+                labels = sorted(set(pieces[1::2]))
+                if len(labels) > 1:
+                    several.append(number)
+                yield number, [" + ".join(labels), "".join(pieces[::2]).strip()]
+
+    rows, columns = collect(text.name, records())
+    notes = list(text.notes)
+    if several:
+        notes.append(
+            f"{counted(len(several), 'line')} had several labels ({row_list(several)}). A document has one "
+            "class, so each combination is a class of its own."
+        )
+    return Table(text.name, frame_of(["label", "text"], columns), rows, text.encoding, notes=tuple(notes))

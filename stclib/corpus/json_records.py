@@ -1,0 +1,119 @@
+"""JSON and JSON Lines, in the shapes that programs write tables."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import chain, islice, zip_longest
+from typing import Any
+
+from stclib.corpus import limits
+from stclib.corpus.cells import cell_text
+from stclib.corpus.decoding import EncodedText
+from stclib.corpus.grid import read_grid
+from stclib.corpus.json_stream import JsonStream
+from stclib.corpus.names import exact_role, split_part_in
+from stclib.corpus.table import Record, Table, collect, column_names, frame_of
+from stclib.corpus.wording import quoted
+
+SUFFIXES = (".json", ".jsonl", ".ndjson")
+OPENING = re.compile(r'\s*(?:\[\s*)*\{\s*"(?:[^"\\\n]|\\.)*"\s*:|\s*\[\s*\[?\s*"')
+Item = tuple[int, Any]
+
+
+def is_json(start: str, suffix: str) -> bool:
+    if suffix in SUFFIXES:
+        return start.lstrip().startswith(("{", "[", '"', "//", "```")) or '{"' in start
+    return bool(OPENING.match(start))
+
+
+def read_json(text: EncodedText, header: bool | None) -> Table:
+    """Rows are numbered by line in JSON Lines, and by place otherwise."""
+    notes = list(text.notes)
+    stream = JsonStream(text)
+    items = iter(stream)
+    first = list(islice(items, 2))
+    if len(first) == 1 and isinstance(first[0][1], dict) and not stream.is_array:
+        items = enumerate(_rows_within(first.pop()[1], notes), 1)
+        first = list(islice(items, 2))
+    items = chain(first, items)
+    if first and isinstance(first[0][1], list):
+        grid = ((n, [cell_text(v) for v in (row if isinstance(row, list) else [row])]) for n, row in items)
+        table = read_grid(text.name, grid, header)
+    else:
+        table = _read_objects(text.name, items)
+    return replace(table, encoding=text.encoding, notes=(*notes, *table.notes))
+
+
+def _read_objects(name: str, items: Iterable[Item]) -> Table:
+    places: dict[str, int] = {}
+
+    def records() -> Iterator[Record]:
+        for number, item in items:
+            fields = _flattened(item if isinstance(item, dict) else {"text": item})
+            if not fields.keys() <= places.keys():
+                for key in fields:
+                    places.setdefault(key, len(places))
+                limits.check_shape(name, 1, len(places))
+            yield number, [fields.get(key, "") for key in places]
+
+    rows, columns = collect(name, records())
+    return Table(name, frame_of(column_names(list(places)), columns), rows if columns else rows[:0])
+
+
+def _flattened(item: dict[str, Any], prefix: str = "") -> dict[str, str]:
+    fields = {}
+    for key, value in item.items():
+        if isinstance(value, dict):
+            fields.update(_flattened(value, f"{prefix}{key}."))
+        else:
+            fields[prefix + key] = cell_text(value)
+    return fields
+
+
+def _rows_within(document: dict[str, Any], notes: list[str]) -> Iterable[Any]:
+    """The rows of a file that is one object."""
+    values = list(document.values())
+    lists = {key: value for key, value in document.items() if isinstance(value, list) and value}
+    if "columns" in lists and "data" in lists and isinstance(lists["data"][0], list):
+        names = list(map(cell_text, lists["columns"]))
+        return (dict(zip(names, row, strict=True)) for row in lists["data"])
+    if tables := {key: rows for key, rows in lists.items() if isinstance(rows[0], dict | list)}:
+        return _rows_of_tables(tables, notes)
+    if lists and all(isinstance(value, list) for value in values):
+        if any(exact_role(key) == "body" or exact_role(key) == "title" for key in lists) and (
+            len(set(map(len, values))) == 1
+        ):
+            return (dict(zip(document, row, strict=True)) for row in zip_longest(*values))
+        return _keyed_rows(lists, notes)
+    if values and all(isinstance(value, dict) for value in values):
+        if len(values) == 1 and not all(key.isdecimal() for key in values[0]):
+            return _rows_within(values[0], notes)
+        if all(key.isdecimal() for key in values[0]) or any(map(exact_role, document)):  # as pandas writes
+            index = dict.fromkeys(chain.from_iterable(values))
+            return ({name: column.get(key) for name, column in document.items()} for key in index)
+        return ({"key": key, **row} for key, row in document.items())
+    return [document]
+
+
+def _rows_of_tables(tables: dict[str, list[Any]], notes: list[str]) -> Iterable[Any]:
+    if len(tables) > 1 and all(isinstance(rows[0], dict) for rows in tables.values()):
+        is_alike = len({frozenset(rows[0]) for rows in tables.values()}) == 1
+        if is_alike or all(map(split_part_in, tables)):
+            return _keyed_rows(tables, notes)
+    if len(tables) > 1 and all(map(split_part_in, tables)):
+        return ([*row, split_part_in(key)] for key, rows in tables.items() for row in rows)
+    longest = max(tables, key=lambda key: len(tables[key]))
+    if others := [key for key in tables if key != longest]:
+        notes.append(f"The list {quoted(longest)} was read, and not {quoted(*others)}.")
+    return tables[longest]
+
+
+def _keyed_rows(lists: dict[str, list[Any]], notes: list[str]) -> Iterator[dict[str, Any]]:
+    """Lists of documents under the names of their classes, or of the parts of a split."""
+    is_split = all(map(split_part_in, lists))
+    if len(lists) > 1:
+        notes.append(f"The lists {quoted(*lists)} were read as one corpus.")
+    for key, rows in lists.items():
+        origin = {"split": split_part_in(key)} if is_split else {"group": key}
+        for row in rows:
+            yield {**origin, **(row if isinstance(row, dict) else {"text": row})}
