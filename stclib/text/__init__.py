@@ -1,0 +1,1 @@
+"""The one tokeniser, and the index that it builds."""

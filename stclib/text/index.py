@@ -1,0 +1,68 @@
+"""The index: all that weighting needs to know about each (document, term), and no label or slider."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from stclib.text.vocabulary import Vocabulary
+
+ENTRY_FIELDS = ("term_ids", "tf", "zones", "zone_counts", "evenness")
+
+
+@dataclass(frozen=True, eq=False)
+class Index:
+    """Entries in compressed-row order: document d owns those from `starts[d]` to `starts[d + 1]`."""
+
+    vocabulary: Vocabulary
+    starts: np.ndarray
+    zone_lengths: np.ndarray  # documents × 4
+    term_ids: np.ndarray
+    tf: np.ndarray
+    zones: np.ndarray  # bits 0 to 2: the term is in the title, the abstract, the first paragraph
+    zone_counts: np.ndarray  # entries × 4
+    evenness: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    def documents(self) -> np.ndarray:
+        """Each entry's document."""
+        return np.repeat(np.arange(len(self), dtype=np.int32), np.diff(self.starts))
+
+    def matrix(self, values: np.ndarray) -> sparse.csr_array:
+        """Documents × terms, given a value per entry."""
+        return sparse.csr_array((values, self.term_ids, self.starts), shape=(len(self), len(self.vocabulary)))
+
+    def rows(self, documents: np.ndarray) -> "Index":
+        sizes = np.diff(self.starts)[documents]
+        entries = ranges(self.starts[documents], sizes)
+        return replace(
+            self, starts=starts_of(sizes), zone_lengths=self.zone_lengths[documents], **self._entries(entries)
+        )
+
+    def within(self, vocabulary: Vocabulary) -> "Index":
+        """Only the entries of these terms, numbered as they are there. Positions do not move."""
+        if vocabulary is self.vocabulary:
+            return self
+        term_ids = vocabulary.find(self.vocabulary)[self.term_ids]
+        entries = np.flatnonzero(term_ids >= 0)
+        if len(entries) == len(term_ids):
+            return replace(self, vocabulary=vocabulary, term_ids=term_ids)
+        kept = self._entries(entries) | {"term_ids": term_ids[entries]}
+        starts = np.searchsorted(entries, self.starts).astype(np.int32)
+        return replace(self, vocabulary=vocabulary, starts=starts, **kept)
+
+    def _entries(self, entries: np.ndarray) -> dict[str, Any]:
+        return {name: getattr(self, name).take(entries, axis=0) for name in ENTRY_FIELDS}
+
+
+def starts_of(sizes: np.ndarray) -> np.ndarray:
+    # 32 bits, since scikit-learn's linear models take no wider sparse indices.
+    return np.concatenate([[0], np.cumsum(sizes)]).astype(np.int32)
+
+
+def ranges(starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """The runs start, start + 1, … of the given sizes, joined."""
+    return np.repeat(starts - (np.cumsum(sizes) - sizes), sizes) + np.arange(sizes.sum())

@@ -1,0 +1,154 @@
+"""Build the index, in blocks small enough for the processor's cache and with no loop over tokens."""
+
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from stclib.corpus.corpus import TEXT_FIELDS
+from stclib.settings import TextOptions
+from stclib.text.index import ENTRY_FIELDS, Index, ranges, starts_of
+from stclib.text.tokeniser import ChunkTerms, sorted_distinct, split_chunks, terms_of_chunks
+from stclib.text.vocabulary import Vocabulary
+from stclib.text.zones import arrow_strings, string_buffers, zone_texts
+from stclib.threads import map_blocks
+
+_BLOCK_BYTES = 1 << 19
+_BLOCK_DOCUMENTS = 1 << 12
+
+
+@dataclass(frozen=True)
+class _Tokens:
+    """A block's tokens in reading order."""
+
+    term_ids: np.ndarray
+    places: np.ndarray  # document, position and zone, packed around a gap for the term
+    zone_lengths: np.ndarray
+
+
+# A token sorts as one integer: document (12 bits), term (27), position (23), zone (2).
+_TERM_SHIFT, _DOCUMENT_SHIFT = np.uint64(25), np.uint64(52)
+_MAX_POSITION = (1 << 23) - 1
+
+
+def build_index(texts: pd.DataFrame, options: TextOptions) -> Index:
+    fields = [arrow_strings(texts[name]) for name in TEXT_FIELDS]
+
+    def split(block: slice) -> tuple[np.ndarray, pa.DictionaryArray]:
+        title, abstract, body = (field[block] for field in fields)
+        return split_chunks(zone_texts(title, abstract, body, options.strip_html))
+
+    blocks = map_blocks(split, _blocks(fields))
+    distinct = pa.concat_arrays([chunks.dictionary for _, chunks in blocks]).dictionary_encode()
+    chunk_terms = terms_of_chunks(distinct.dictionary, options)
+    bounds = np.cumsum([len(chunks.dictionary) for _, chunks in blocks])
+    chunk_ids = np.split(distinct.indices.to_numpy(), bounds[:-1])
+
+    def tokens_of(number: int) -> _Tokens:
+        offsets, chunks = blocks[number]
+        return _tokens(offsets, chunks.indices.to_numpy(), chunk_ids[number], chunk_terms, options.first_terms)
+
+    terms = chunk_terms.terms
+    if options.word_pairs:
+        terms, paired = _with_pairs(terms, map_blocks(tokens_of, range(len(blocks))))
+        parts = map_blocks(_entries, paired)
+    else:
+        parts = map_blocks(lambda number: _entries(tokens_of(number)), range(len(blocks)))
+    # Field by field, so that only one of them is ever held twice.
+    joined = {
+        name: np.concatenate([part.pop(name) for part in parts]) for name in (*ENTRY_FIELDS, "zone_lengths", "sizes")
+    }
+    return Index(Vocabulary(terms), starts_of(joined.pop("sizes")), **joined)
+
+
+def _blocks(fields: list[pa.Array]) -> list[slice]:
+    count = len(fields[0])
+    size_before = sum(string_buffers(field)[0][:-1] for field in fields)
+    block = size_before // _BLOCK_BYTES + np.arange(count) // _BLOCK_DOCUMENTS
+    return [slice(*ends) for ends in pairwise([0, *(np.flatnonzero(np.diff(block)) + 1), count])]
+
+
+def _tokens(
+    offsets: np.ndarray, chunks: np.ndarray, chunk_ids: np.ndarray, known: ChunkTerms, limit: int | None
+) -> _Tokens:
+    counts, starts = known.counts[chunk_ids].take(chunks), known.starts[chunk_ids].take(chunks)
+    term_ids = known.term_ids.take(ranges(starts, counts))
+    zone_lengths = np.diff(starts_of(counts)[offsets]).reshape(-1, 4)
+    limit = min(limit or _MAX_POSITION, _MAX_POSITION)
+    lengths = zone_lengths.sum(axis=1)
+    if lengths.max(initial=0) > limit:
+        term_ids = term_ids[ranges(np.cumsum(lengths) - lengths, np.minimum(lengths, limit))]
+        zone_lengths = np.diff(np.minimum(zone_lengths.cumsum(axis=1), limit), prepend=0).astype(np.int32)
+        lengths = zone_lengths.sum(axis=1)
+    # Subtracting the document's start turns a token's number in the block into its position.
+    documents = (np.arange(len(lengths)) << int(_DOCUMENT_SHIFT)) + 4 * (1 + lengths - np.cumsum(lengths))
+    places = np.repeat((documents[:, None] + np.arange(4)).ravel(), zone_lengths.ravel())
+    places += np.arange(0, 4 * len(term_ids), 4)
+    return _Tokens(term_ids, places.view(np.uint64), zone_lengths)
+
+
+def _with_pairs(words: pa.Array, blocks: list[_Tokens]) -> tuple[pa.Array, list[_Tokens]]:
+    """Add each pair of neighbours within a zone as a term, at its first word's position."""
+    firsts = [np.flatnonzero(np.diff(block.places) == 4) for block in blocks]
+    keys = [
+        block.term_ids[first].astype(np.int64) * len(words) + block.term_ids[first + 1]
+        for block, first in zip(blocks, firsts, strict=True)
+    ]
+    pair_ids, pairs = pd.factorize(np.concatenate(keys))
+    left, right = np.divmod(pairs, max(len(words), 1))
+    names = pc.binary_join_element_wise(words.take(left), words.take(right), pa.scalar(" ", words.type))
+    terms, new_ids = sorted_distinct(pa.concat_arrays([words, names]))
+    by_block = np.split(new_ids[len(words) + pair_ids], np.cumsum([len(first) for first in firsts])[:-1])
+    return terms, [
+        replace(
+            block,
+            term_ids=np.concatenate([new_ids[block.term_ids], ids]),
+            places=np.concatenate([block.places, block.places[first]]),
+        )
+        for block, first, ids in zip(blocks, firsts, by_block, strict=True)
+    ]
+
+
+def _entries(tokens: _Tokens) -> dict[str, np.ndarray]:
+    keys = tokens.term_ids.astype(np.uint64) << _TERM_SHIFT
+    keys |= tokens.places
+    keys.sort()
+    pairs = keys >> _TERM_SHIFT
+    is_first = np.ones(len(keys) + 1, bool)
+    np.not_equal(pairs[1:], pairs[:-1], out=is_first[1:-1])
+    bounds = np.flatnonzero(is_first)
+    tf = np.diff(bounds).astype(np.int32)
+    entry_keys = pairs.take(bounds[:-1])
+    first_keys = np.arange(len(tokens.zone_lengths), dtype=np.uint64) << (_DOCUMENT_SHIFT - _TERM_SHIFT)
+    sizes = np.diff(np.searchsorted(entry_keys, first_keys), append=len(tf))
+
+    low = keys.astype(np.int32)
+    entry = np.repeat(np.arange(len(tf)), tf)
+    zone_counts = np.bincount(4 * entry + (low & 3), minlength=4 * len(tf))
+    zone_counts = zone_counts.astype(np.min_scalar_type(tf.max(initial=0))).reshape(-1, 4)
+    present = (zone_counts > 0).view(np.uint8)
+    end = np.repeat(tokens.zone_lengths.sum(axis=1) + 1.0, sizes)
+    return {
+        "term_ids": entry_keys.astype(np.int32) & ((1 << 27) - 1),
+        "tf": tf,
+        "zones": present[:, 0] + 2 * present[:, 1] + 4 * present[:, 2],
+        "zone_counts": zone_counts,
+        "evenness": _evenness((low >> 2) & _MAX_POSITION, entry, bounds, tf, end),
+        "zone_lengths": tokens.zone_lengths,
+        "sizes": sizes,
+    }
+
+
+def _evenness(
+    positions: np.ndarray, entry: np.ndarray, bounds: np.ndarray, tf: np.ndarray, end: np.ndarray
+) -> np.ndarray:
+    """U = 1 − D / (2 · tf · g), where `end` is L + 1."""
+    even_gap = end / (tf + 1)
+    gaps = np.diff(positions, prepend=np.int32(0))
+    gaps[bounds[:-1]] = positions.take(bounds[:-1])
+    last_gap = end - positions.take(bounds[1:] - 1)
+    deviation = np.bincount(entry, np.abs(gaps - even_gap.take(entry)), len(tf)) + np.abs(last_gap - even_gap)
+    return 1 - deviation / (2 * tf * even_gap)

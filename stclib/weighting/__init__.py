@@ -1,0 +1,1 @@
+"""From an index to weighted vectors: weight = local × global × position."""
