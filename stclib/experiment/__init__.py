@@ -1,0 +1,1 @@
+"""Splits, evaluation, comparison, tuning and clustering."""

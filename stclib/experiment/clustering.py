@@ -1,0 +1,98 @@
+"""K-means on the selected terms. Labels only ever score the clusters."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from stclib.catalogue import SELECTORS
+from stclib.classifiers import DENSE_CELLS, fit_quietly
+from stclib.errors import StclibError
+from stclib.experiment.scores import f_scores
+from stclib.model.training import TrainingSet
+from stclib.settings import Settings, scheme_needs_labels
+
+SCHEME = "itc"
+UNLABELLED_CLUSTERS = 5
+_STARTS = 10
+_TOP_TERMS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Clustering:
+    settings: Settings
+    assignments: np.ndarray  # numbered from 1, the largest cluster first
+    clusters: pd.DataFrame  # cluster, size, terms
+    scores: dict[str, float]  # f, nmi, baseline_f; empty with no labels
+    notes: tuple[str, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "documents": len(self.assignments),
+            **self.scores,
+            "clusters": self.clusters.to_dict("records"),
+            "assignments": self.assignments.tolist(),
+            "settings": self.settings.to_dict(),
+            "notes": list(self.notes),
+        }
+
+
+def cluster(training: TrainingSet, settings: Settings, clusters: int | None = None, seed: int = 0) -> Clustering:
+    from sklearn.cluster import KMeans
+    from sklearn.metrics import normalized_mutual_info_score
+
+    _refuse_labels(settings)
+    classes, documents = training.stats.classes, len(training.index)
+    if clusters is None:
+        clusters = min(UNLABELLED_CLUSTERS, documents) if classes is None else len(training.codes)
+    if not 1 <= clusters <= documents:
+        raise StclibError(f"The number of clusters must be from 1 to {documents:,}, the number of documents.")
+    placed = training.placed(settings)
+    vectors = placed.vectors(settings)
+    if clusters * vectors.shape[1] > 2 * DENSE_CELLS:
+        raise StclibError(
+            f"K-means would hold {clusters:,} centres of {vectors.shape[1]:,} features in memory. "
+            "Ask for fewer clusters, or keep fewer terms with min_df or a selector."
+        )
+    fitted = fit_quietly(KMeans(clusters, n_init=_STARTS, random_state=seed), vectors, None)
+    sizes = np.bincount(fitted.labels_, minlength=clusters)
+    order = np.argsort(-sizes, kind="stable")
+    assignments = np.argsort(order)[fitted.labels_]
+    order = order[sizes[order] > 0]
+    vocabulary = placed.space.vocabulary
+    centres = fitted.cluster_centers_[:, : len(vocabulary)]
+    # What sets a cluster apart, rather than what every cluster is full of.
+    distinctive = centres - (sizes @ centres / documents if len(order) > 1 else 0)
+    terms = [vocabulary.names(_largest(distinctive[number])) for number in order]
+    table = pd.DataFrame({"cluster": np.arange(1, len(order) + 1), "size": sizes[order], "terms": terms})
+    scores = {}
+    if classes is not None:
+        scores = {
+            "f": clustering_f(classes, assignments),
+            "nmi": float(normalized_mutual_info_score(classes, assignments)),
+            "baseline_f": clustering_f(classes, np.zeros(documents, int)),
+        }
+    return Clustering(settings, assignments + 1, table, scores, training.notes(settings))
+
+
+def clustering_f(classes: np.ndarray, assignments: np.ndarray) -> float:
+    """Σ_c (N_c/N) · max_k F(class c, cluster k)."""
+    shared = sparse.coo_array((np.ones(len(classes)), (classes, assignments))).toarray()
+    class_sizes = shared.sum(axis=1)
+    best = f_scores(shared, shared.sum(axis=0), class_sizes[:, None]).max(axis=1)
+    return float(best @ class_sizes / len(classes))
+
+
+def _largest(values: np.ndarray) -> np.ndarray:
+    top = np.argsort(-values, kind="stable")[:_TOP_TERMS]
+    return top[values[top] > 0]
+
+
+def _refuse_labels(settings: Settings) -> None:
+    if scheme_needs_labels(settings):
+        raise StclibError(f"Clustering must not see labels, and the scheme {settings.scheme} needs them. Use itc.")
+    if settings.select and SELECTORS[settings.select].needs_labels:
+        free = ", ".join(name for name, selector in SELECTORS.items() if not selector.needs_labels)
+        raise StclibError(f"Clustering must not see labels, and the selector {settings.select} needs them. Use {free}.")

@@ -1,0 +1,91 @@
+"""An index with its splits: fit on one side, predict the other."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from stclib.classifiers import LIBLINEAR, UNLABELLED, check_size, fit_quietly
+from stclib.experiment import rescoring
+from stclib.experiment.scores import macro_f1
+from stclib.experiment.splits import Split
+from stclib.model.training import TrainingSet, space_key
+from stclib.recent import Recent
+from stclib.settings import Settings
+from stclib.text.index import Index
+from stclib.weighting.space import Placed
+
+SCIKIT_LEARN = "scikit-learn TF-IDF + LinearSVC"
+MAJORITY = "majority class"
+Method = Settings | str  # or one of the two baselines
+Progress = Callable[[float], object]
+
+
+class Fold:
+    def __init__(self, index: Index, codes: np.ndarray, split: Split) -> None:
+        self.training = TrainingSet(index.rows(split.train), codes[split.train])
+        self._test = index.rows(split.test)
+        self._placed: Recent[Placed] = Recent(1)
+        self._rescorers: Recent[rescoring.Rescorer] = Recent(1)
+
+    def predict(self, method: Method) -> np.ndarray:
+        """The test documents' codes in the corpus, or -1."""
+        classes = self.training.classes()
+        if isinstance(method, str):
+            majority = np.bincount(classes).argmax()
+            return self._as_codes(np.full(len(self._test), majority) if method == MAJORITY else self._scikit_learn())
+        if not rescoring.applies_to(method):
+            return self.decide(method)[0]
+        rescorer = self._rescorers.get(
+            space_key(method),
+            lambda: rescoring.Rescorer(self.training.placed(method), classes, self._placed_test(method), method),
+        )
+        return self._as_codes(rescorer.predict(method))
+
+    def decide(self, settings: Settings) -> tuple[np.ndarray, np.ndarray]:
+        """As `predict`, with confidences."""
+        linear = self.training.classifier(settings)
+        winners, confidence = linear.decide(self._placed_test(settings).vectors(settings), settings.min_confidence)
+        return self._as_codes(winners), confidence
+
+    def _placed_test(self, settings: Settings) -> Placed:
+        return self._placed.get(space_key(settings), lambda: self.training.placed(settings).space.place(self._test))
+
+    def _as_codes(self, winners: np.ndarray) -> np.ndarray:
+        return np.append(self.training.codes, UNLABELLED)[winners]
+
+    def _scikit_learn(self) -> np.ndarray:
+        """scikit-learn's defaults, given our tokens so that Chinese is segmented for it too."""
+        from sklearn.feature_extraction.text import TfidfTransformer
+        from sklearn.pipeline import make_pipeline
+        from sklearn.svm import LinearSVC
+
+        seen = self.training.frequent(Settings())
+        check_size("svm", int(seen.sum()), len(self.training.codes))
+        pipeline = make_pipeline(TfidfTransformer(), LinearSVC(random_state=0))
+        with LIBLINEAR:
+            fit_quietly(pipeline, self.training.stats.counts[:, seen], self.training.classes())
+        return pipeline.predict(self._test.matrix(self._test.tf)[:, seen])
+
+
+class Folds:
+    """Pickles as the index, labels and splits alone, which is all that a worker needs."""
+
+    def __init__(self, index: Index, codes: np.ndarray, splits: list[Split]) -> None:
+        self.index, self.codes, self.splits = index, codes, splits
+        # Folds stay prepared while their copies of the index come to under about 2 GB.
+        room = 30_000_000 // max(1, len(index.tf))
+        self._folds: Recent[Fold] = Recent(max(1, min(room, len(splits))))
+
+    def __len__(self) -> int:
+        return len(self.splits)
+
+    def __getitem__(self, number: int) -> Fold:
+        return self._folds.get(number, lambda: Fold(self.index, self.codes, self.splits[number]))
+
+    @property
+    def test_to_train(self) -> float:
+        return float(np.mean([len(split.test) / len(split.train) for split in self.splits]))
+
+    def scores(self, number: int, methods: list[Method]) -> list[float]:
+        true = self.codes[self.splits[number].test]
+        return [macro_f1(true, self[number].predict(method)) for method in methods]

@@ -1,0 +1,123 @@
+"""Which documents went wrong, which labels look doubtful, and what a confidence threshold would buy."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from stclib.corpus.corpus import TEXT_FIELDS, Corpus
+from stclib.experiment.experiment import Experiment
+from stclib.experiment.folds import Progress
+from stclib.experiment.result import Result
+from stclib.settings import Settings
+from stclib.weighting.statistics import inverse
+
+NO_LABEL = "(no label)"
+
+
+def document_table(corpus: Corpus, documents: np.ndarray, **columns: object) -> pd.DataFrame:
+    """Row number, label, the given columns, the texts and the file's other columns; indexed by document."""
+    table = pd.DataFrame({"row": corpus.rows[documents]}, index=documents)
+    if corpus.codes is not None:
+        table["label"] = label_names(corpus, corpus.codes[documents])
+    fields = [name for name in TEXT_FIELDS if name in corpus.filled_fields]
+    table = table.assign(**columns)
+    extra = corpus.extra.iloc[documents].set_axis(documents)
+    taken = {*table.columns, *fields}
+    extra = extra.rename(columns=lambda name: f"{name} (file)" if name in taken else name)
+    # Short columns such as an ID go before the texts, where they stay in sight.
+    return pd.concat([table, extra.iloc[:, :2], corpus.texts[fields].iloc[documents], extra.iloc[:, 2:]], axis=1)
+
+
+def label_names(corpus: Corpus, codes: np.ndarray) -> np.ndarray:
+    return np.array([*corpus.labels, NO_LABEL], dtype=object)[codes]
+
+
+def cell_documents(corpus: Corpus, result: Result, cell: tuple[int, int] | None) -> pd.DataFrame:
+    """The test documents of one (true, predicted) cell; with no cell, every mistake."""
+    wanted = result.true != result.predicted if cell is None else (result.true == cell[0]) & (result.predicted == cell[1])
+    predicted = label_names(corpus, result.predicted[wanted])
+    return document_table(corpus, result.tested[wanted], predicted=predicted).sort_index()
+
+
+def confusion_cells(result: Result, classes: np.ndarray) -> pd.DataFrame:
+    """The cells among these classes that hold documents. Predicted -1 is the unlabelled column."""
+    unlabelled = result.per_class["unlabelled"].to_numpy()
+    counts = np.column_stack([result.confusion[np.ix_(classes, classes)], unlabelled[classes]])
+    rows, columns = np.nonzero(counts)
+    shares = counts[rows, columns] * inverse(result.per_class["support"].to_numpy())[classes[rows]]
+    codes = np.append(classes, -1)
+    return pd.DataFrame({"true": codes[rows], "predicted": codes[columns], "count": counts[rows, columns], "share": shares})
+
+
+def most_confused(result: Result, limit: int) -> pd.DataFrame:
+    cells = confusion_cells(result, np.arange(len(result.labels)))
+    cells = cells[cells["true"] != cells["predicted"]]
+    return cells.sort_values("count", ascending=False, kind="stable", ignore_index=True).head(limit)
+
+
+def confused_classes(result: Result, limit: int) -> np.ndarray:
+    """Every class or, if there are more than `limit`, those in the largest confusions."""
+    everything = np.arange(len(result.labels))
+    if len(everything) <= limit:
+        return everything
+    involved = most_confused(result, limit * limit)[["true", "predicted"]].to_numpy().ravel()
+    return np.sort(pd.unique(np.concatenate([involved[involved >= 0], everything]))[:limit])
+
+
+def changed_documents(corpus: Corpus, before: Result, after: Result) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The test documents that were fixed, and those that were broken."""
+    was_right, is_right = before.predicted == before.true, after.predicted == after.true
+    fixed, broken = (
+        document_table(
+            corpus,
+            after.tested[wanted],
+            pinned=label_names(corpus, before.predicted[wanted]),
+            now=label_names(corpus, after.predicted[wanted]),
+        )
+        for wanted in (is_right & ~was_right, was_right & ~is_right)
+    )
+    return fixed, broken
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    """Each training document's prediction by a model that was fitted without it."""
+
+    corpus: Corpus
+    documents: np.ndarray
+    predicted: np.ndarray
+    confidence: np.ndarray
+
+    @property
+    def right(self) -> np.ndarray:
+        return self.predicted == self.corpus.required_codes()[self.documents]
+
+    def doubtful(self, limit: int) -> pd.DataFrame:
+        """The documents most confidently given another class than their label."""
+        wrong = np.flatnonzero(~self.right & (self.predicted >= 0))
+        worst = wrong[np.argsort(-self.confidence[wrong], kind="stable")[:limit]]
+        suggested = label_names(self.corpus, self.predicted[worst])
+        return document_table(self.corpus, self.documents[worst], suggested=suggested, confidence=self.confidence[worst])
+
+    def at_thresholds(self, thresholds: np.ndarray) -> pd.DataFrame:
+        """The share of texts that each threshold labels, and the accuracy on those."""
+        known = np.flatnonzero(self.predicted >= 0)
+        surest = known[np.argsort(-self.confidence[known], kind="stable")]
+        labelled = np.searchsorted(-self.confidence[surest], -thresholds, side="right")
+        accuracy = np.append(0, np.cumsum(self.right[surest]))[labelled] * inverse(labelled)
+        return pd.DataFrame({"threshold": thresholds, "coverage": labelled / len(self.documents), "accuracy": accuracy})
+
+    def coverage_curve(self) -> pd.DataFrame:
+        known = np.nan_to_num(self.confidence)
+        quantiles = np.floor(1000 * np.quantile(known, np.linspace(0.025, 0.9, 36))) / 1000
+        return self.at_thresholds(np.unique(np.append(0, quantiles)))
+
+
+def held_out(experiment: Experiment, settings: Settings, progress: Progress | None = None) -> HeldOut:
+    folds, parts = experiment.training_folds(settings), []
+    for number, split in enumerate(folds.splits):
+        parts.append((split.test, *folds[number].decide(settings.replace(min_confidence=0))))
+        if progress:
+            progress((number + 1) / len(folds))
+    return HeldOut(experiment.corpus, *map(np.concatenate, zip(*parts, strict=True)))

@@ -1,0 +1,64 @@
+"""Stratified, seeded splits that keep identical texts on one side."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+ALWAYS_TRAINING = -1
+
+
+class Split(NamedTuple):
+    train: np.ndarray
+    test: np.ndarray
+
+    @classmethod
+    def of(cls, is_test: np.ndarray) -> "Split":
+        return cls(np.flatnonzero(~is_test), np.flatnonzero(is_test))
+
+
+class _Deck(NamedTuple):
+    """Groups of identical texts, shuffled within each class, class after class."""
+
+    place: np.ndarray  # each document's group's place in the deck
+    sizes: np.ndarray
+    classes: list[slice]
+
+
+def _shuffled(codes: np.ndarray, groups: np.ndarray, seed: int | tuple[int, int]) -> _Deck:
+    _, groups, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    # A text under two labels is dealt with the rarer one, which can spare it least.
+    by_rarity = np.argsort(np.bincount(codes), kind="stable")
+    rarest = np.full(len(sizes), len(by_rarity))
+    np.minimum.at(rarest, groups, np.argsort(by_rarity)[codes])
+    group_codes = by_rarity[rarest]
+    order = np.random.default_rng(seed).permutation(len(sizes))
+    order = order[np.argsort(group_codes[order], kind="stable")]
+    _, starts, counts = np.unique(group_codes[order], return_index=True, return_counts=True)
+    classes = [slice(start, start + count) for start, count in zip(starts, counts, strict=True)]
+    return _Deck(np.argsort(order)[groups], sizes[order], classes)
+
+
+def holdout(codes: np.ndarray, groups: np.ndarray, test_share: float, seed: int) -> Split:
+    """Each class keeps a text for training and, if it has a second, gives one for testing."""
+    deck = _shuffled(codes, groups, seed)
+    is_test = np.zeros(len(deck.sizes), bool)
+    for run in deck.classes:
+        totals = np.cumsum(deck.sizes[run])
+        if len(totals) > 1:
+            nearest = np.abs(totals[:-1] - test_share * totals[-1]).argmin()
+            is_test[run.start : run.start + nearest + 1] = True
+    return Split.of(is_test[deck.place])
+
+
+def k_fold(codes: np.ndarray, groups: np.ndarray, folds: int, seed: int | tuple[int, int]) -> list[Split]:
+    """Fewer than `folds` splits only if there are too few texts. A class with one text is never tested."""
+    deck = _shuffled(codes, groups, seed)
+    fold = np.full(len(deck.sizes), ALWAYS_TRAINING)
+    dealt = 0
+    for run in deck.classes:
+        count = run.stop - run.start
+        if count > 1:
+            largest_first = run.start + np.argsort(-deck.sizes[run], kind="stable")
+            fold[largest_first] = (dealt + np.arange(count)) % folds
+            dealt += count
+    return [Split.of(fold[deck.place] == number) for number in range(min(folds, dealt))]

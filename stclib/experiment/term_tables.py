@@ -1,0 +1,37 @@
+"""Selectors' scores as tables."""
+
+import numpy as np
+import pandas as pd
+
+from stclib.model.training import TrainingSet
+from stclib.selection.transition import idtp, transition_points
+from stclib.settings import Settings, kept_count
+from stclib.text.index import Index
+
+
+def ranked_terms(training: TrainingSet, settings: Settings) -> pd.DataFrame:
+    """term, score, documents; best first."""
+    ranking = training.ranking(settings)
+    order = ranking.order
+    terms = training.index.vocabulary.names(order)
+    return pd.DataFrame({"term": terms, "score": ranking.scores[order], "documents": training.stats.df[order]})
+
+
+def overlap(training: TrainingSet, first: Settings, second: Settings) -> tuple[list[str], list[str], list[str]]:
+    """The terms that both keep, that only the first keeps, and that only the second keeps; best first."""
+    one, other = (
+        order[: kept_count(settings.keep, len(order))]
+        for settings in (first, second)
+        for order in [training.ranking(settings).order]
+    )
+    names, shared = training.index.vocabulary.names, np.isin(one, other)
+    return names(one[shared]), names(one[~shared]), names(other[~np.isin(other, one)])
+
+
+def frequency_by_rank(document: Index, method: str) -> tuple[pd.DataFrame, float]:
+    """One document's terms (rank, term, tf, idtp), and its transition point."""
+    terms = document.vocabulary.names(document.term_ids)
+    table = pd.DataFrame({"term": terms, "tf": document.tf, "idtp": idtp(document, method)})
+    table = table.sort_values("tf", ascending=False, kind="stable", ignore_index=True)
+    table.insert(0, "rank", table.index + 1)
+    return table, float(transition_points(document, method)[0])

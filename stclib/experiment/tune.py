@@ -1,0 +1,166 @@
+"""Search for better settings by cross-validation on the training documents."""
+
+import time
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from stclib.catalogue import CLASSIFIERS, ENTROPIES, SCHEMES, WEIGHTS, ZONE_WEIGHTS, ZONES
+from stclib.errors import StclibError
+from stclib.experiment.compare import score_table
+from stclib.experiment.experiment import Experiment
+from stclib.experiment.folds import Progress
+from stclib.experiment.result import Gain, Result
+from stclib.experiment.significance import BETTER, WORSE
+from stclib.experiment.sweep import Sweep
+from stclib.settings import Settings, check_choice, effective
+from stclib.threads import slices
+
+GRID = (0.0, 0.25, 0.5, 1.0, 1.5, 2.0, 3.0, 5.0)
+CHOICES: dict[str, Collection[str]] = {"scheme": SCHEMES, "entropy": ENTROPIES, "classifier": CLASSIFIERS}
+TRIALS = 100
+_EXPLORING_SHARE = 0.6  # of the trials; the rest go to the best point's neighbours
+_BATCH = 8
+
+
+def idle_weights(settings: Settings, zone_lengths: np.ndarray) -> dict[str, str]:
+    """The position weights that cannot affect the result, each with the reason."""
+    scheme, present = SCHEMES[settings.scheme], zone_lengths.any(axis=0)
+    idle = {}
+    for zone, name in enumerate(ZONE_WEIGHTS):
+        if not present[zone]:
+            idle[name] = f"No text here has {'an' if zone == 1 else 'a'} {ZONES[zone]}."
+        elif present.sum() == 1 and scheme.positions and settings.a == 0:
+            idle[name] = f"Every word is in the {ZONES[zone]}, so with a = 0 this scales them all alike."
+    unused = "ignores where words stand" if not scheme.weights else "has no evenness term"
+    return idle | {name: f"{settings.scheme} {unused}." for name in WEIGHTS if name not in scheme.weights}
+
+
+def tunable_weights(experiment: Experiment, settings: Settings) -> list[str]:
+    idle = idle_weights(settings.replace(a=1), experiment.index(settings).zone_lengths[experiment.holdout.train])
+    return [name for name in WEIGHTS if name not in idle]
+
+
+def grid_points(settings: Settings, names: Sequence[str]) -> list[Settings]:
+    """Every combination of these weights on the grid, which is extended by their current values."""
+    axes = [sorted({*GRID, getattr(settings, name)}) for name in names]
+    return [settings.replace(min_confidence=0, **dict(zip(names, point, strict=True))) for point in product(*axes)]
+
+
+def landscape(sweep: Sweep, settings: Settings, names: Sequence[str], progress: Progress | None = None) -> pd.DataFrame:
+    """Cross-validated macro-F1 at each of `grid_points`, with the current and the best one marked."""
+    points = grid_points(settings, names)
+    table = score_table(sweep.scores(points, progress), sweep.folds.test_to_train)
+    for name in names:
+        table[name] = [getattr(point, name) for point in points]
+    table["current"] = [point == settings.replace(min_confidence=0) for point in points]
+    table["best"] = table.index == table.sort_values(["macro_f1", "current"], ascending=False).index[0]
+    return table
+
+
+@dataclass(frozen=True, eq=False)
+class Tuned:
+    settings: Settings
+    cv_macro_f1: float
+    test: Result
+    default_test: Result
+    start_test: Result
+    gain: Gain  # over the defaults
+    tried: int
+    finished: bool
+
+    @property
+    def conclusion(self) -> str:
+        points, low, high = (f"{100 * value:+.1f}" for value in self.gain)
+        change = f"{points} points of macro-F1 on the test documents (95% interval {low} to {high})"
+        if self.gain.verdict == BETTER:
+            return f"The chosen settings beat the defaults: {change}."
+        if self.gain.verdict == WORSE:
+            return f"The chosen settings lose to the defaults: {change}. Keep the defaults."
+        return f"The difference from the defaults is within noise: {change}."
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "settings": self.settings.to_dict(),
+            "cv_macro_f1": self.cv_macro_f1,
+            "test_macro_f1": self.test.macro_f1,
+            "default_test_macro_f1": self.default_test.macro_f1,
+            "verdict": self.gain.verdict,
+            "tried": self.tried,
+            "finished": self.finished,
+        }
+
+
+class Search:
+    """First the choices in `also`, then random points of the weight grid, then the best point's neighbours.
+
+    It can be dropped between any two steps, and `outcome` still gives the best so far.
+    """
+
+    def __init__(
+        self, experiment: Experiment, sweep: Sweep, start: Settings, also: Sequence[str] = (), trials: int = TRIALS
+    ) -> None:
+        for name in also:
+            check_choice("What else to search", name, CHOICES)
+        if trials < 1:
+            raise StclibError(f"trials must be 1 or more; got {trials}.")
+        self._experiment, self._sweep, self._trials = experiment, sweep, trials
+        self._start = start.replace(min_confidence=0)  # a threshold is for one classifier's scale
+        variants = (dict(zip(also, values, strict=True)) for values in product(*(CHOICES[name] for name in also)))
+        distinct = {effective(self._start): self._start}
+        for variant in (self._start.replace(**changes) for changes in variants):
+            distinct.setdefault(effective(variant), variant)
+        self._variants = list(distinct.values())
+        self.scores: dict[Settings, float] = {}
+        self._finished = False
+
+    @property
+    def best(self) -> Settings:
+        """Ties go to the earliest, so settings change only for a gain."""
+        return max(self.scores, key=lambda settings: round(self.scores[settings], 12))
+
+    def run(self, seconds: float | None = None, progress: Progress | None = None) -> None:
+        started, planned = time.monotonic(), len(self._variants) - 1 + self._trials
+        for batch in self._batches():
+            # Slow settings go one at a time, so that the budget and the stop button are heard.
+            quick = all(settings.classifier == "centroid" and not settings.subwords for settings in batch)
+            for part in slices(len(batch), _BATCH if quick else 1):
+                self.scores |= zip(batch[part], self._sweep.scores(batch[part]).mean(axis=1).tolist(), strict=True)
+                spent = 0 if seconds is None else (time.monotonic() - started) / max(seconds, 1e-9)
+                if progress:
+                    progress(min(1, max(spent, len(self.scores) / planned)))
+                if spent >= 1:
+                    return
+        self._finished = True
+
+    def outcome(self) -> Tuned:
+        """The only place where tuning meets the test documents."""
+        experiment = self._experiment
+        best, default, start = (
+            experiment.result(settings, [experiment.holdout], [experiment.holdout_fold(settings).predict(settings)])
+            for settings in (self.best, Settings(), self._start)
+        )
+        gain = best.gain_over(default)
+        return Tuned(self.best, self.scores[self.best], best, default, start, gain, len(self.scores), self._finished)
+
+    def _batches(self) -> Iterator[list[Settings]]:
+        yield from ([variant] for variant in self._variants)
+        base = self.best
+        names = tunable_weights(self._experiment, base)
+        if not names:
+            return
+        untried = np.random.default_rng(self._experiment.seed).permutation(
+            np.array(list(product(range(len(GRID)), repeat=len(names))))
+        )
+        left = self._trials - 1
+        while left > 0 and len(untried):
+            if left < (1 - _EXPLORING_SHARE) * self._trials:
+                centre = np.interp([getattr(self.best, name) for name in names], GRID, range(len(GRID)))
+                untried = untried[np.argsort(np.abs(untried - centre).sum(axis=1), kind="stable")]
+            points, untried = np.split(untried, [min(_BATCH, left)])
+            left -= len(points)
+            yield [base.replace(**dict(zip(names, np.take(GRID, point), strict=True))) for point in points]

@@ -1,0 +1,1 @@
+"""Fitted models: training, explanations, the model file and the scikit-learn estimators."""

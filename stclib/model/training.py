@@ -1,0 +1,99 @@
+"""Everything that is learnt from a set of training documents. Nothing here ever sees a test document."""
+
+import numpy as np
+
+from stclib.catalogue import SELECTORS, WEIGHTS
+from stclib.classifiers import Linear, fit_classifier
+from stclib.errors import StclibError
+from stclib.recent import Recent
+from stclib.selection.ranking import Ranking, rank_terms
+from stclib.settings import Settings, effective, kept_count, scheme_needs_labels, with_defaults
+from stclib.text.index import Index
+from stclib.weighting.space import Placed, fit_space
+from stclib.weighting.statistics import TermStatistics
+
+
+class TrainingSet:
+    def __init__(self, index: Index, codes: np.ndarray | None) -> None:
+        self.index = index
+        # Classes that only test documents have must not count, so the rest are renumbered.
+        self.codes, classes = (np.zeros(0, int), None) if codes is None else np.unique(codes, return_inverse=True)
+        self.stats = TermStatistics(index.matrix(index.tf), classes)
+        self._rankings: Recent[Ranking] = Recent(4)
+        self._placed: Recent[Placed] = Recent(2)
+
+    def ranking(self, settings: Settings) -> Ranking:
+        """The terms that pass `min_df`, best first by `settings.select`."""
+        assert settings.select is not None
+        if SELECTORS[settings.select].needs_labels:
+            self._require_labels(f"The selector {settings.select}", "df, ts, tp, tp-per-text or tf")
+        if settings.select == "weight":
+            self._check_scheme(settings)
+        chosen = with_defaults(space_key(settings), ("keep", "min_df", "subwords"))
+        if settings.select != "weight":
+            chosen = with_defaults(chosen, ("scheme", "entropy"))
+        ranking = self._rankings.get(chosen, lambda: rank_terms(self.index, self.stats, settings))
+        return Ranking(ranking.order[self.frequent(settings)[ranking.order]], ranking.scores, ranking.strength)
+
+    def frequent(self, settings: Settings) -> np.ndarray:
+        """Which terms pass `min_df`."""
+        df = self.stats.df
+        if not df.any():
+            raise StclibError(
+                "The stop list removes every term. Shorten it or turn it off."
+                if settings.stop_words
+                else "No training text holds a word. Check which columns are read as text."
+            )
+        if settings.min_df > df.max():
+            raise StclibError(
+                f"A minimum document frequency (min_df) of {settings.min_df} removes every term: none is in more "
+                f"than {df.max()} training documents. Lower it."
+            )
+        return df >= settings.min_df
+
+    def kept(self, settings: Settings) -> np.ndarray:
+        if settings.select is None:
+            return self.frequent(settings)
+        order = self.ranking(settings).order
+        kept = np.zeros(self.stats.terms, bool)
+        kept[order[: kept_count(settings.keep, len(order))]] = True
+        return kept
+
+    def placed(self, settings: Settings) -> Placed:
+        """The space that these settings learn, with the training documents in it."""
+
+        def fit() -> Placed:
+            self._check_scheme(settings)
+            return fit_space(self.index, self.stats, self.kept(settings), settings).place(self.index)
+
+        return self._placed.get(space_key(settings), fit)
+
+    def classifier(self, settings: Settings) -> Linear:
+        return fit_classifier(settings.classifier, self.placed(settings).vectors(settings), self.classes())
+
+    def classes(self) -> np.ndarray:
+        self._require_labels("Classifying")
+        assert self.stats.classes is not None
+        return self.stats.classes
+
+    def notes(self, settings: Settings) -> tuple[str, ...]:
+        if settings.select:
+            return self.ranking(settings).notes
+        return () if settings.keep is None else ("keep has no effect without a selector.",)
+
+    def _check_scheme(self, settings: Settings) -> None:
+        if scheme_needs_labels(settings):
+            self._require_labels(f"The scheme {settings.scheme}", "itc, tfidf or bm25f")
+
+    def _require_labels(self, user: str, instead: str = "") -> None:
+        if self.stats.classes is None:
+            advice = f" Give labels (y), or use {instead}." if instead else ""
+            raise StclibError(f"{user} needs labels, and there are none.{advice}")
+        if len(self.codes) < 2:
+            raise StclibError(f"{user} needs at least two classes, and the training documents have {len(self.codes)}.")
+
+
+def space_key(settings: Settings) -> Settings:
+    """Settings with the same key learn the same space. Only the `weight` selector reads the sliders."""
+    idle = ("classifier", "min_confidence", *(() if settings.select == "weight" else WEIGHTS))
+    return with_defaults(effective(settings), idle)
