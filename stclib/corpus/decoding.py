@@ -36,6 +36,8 @@ class NotTextError(StclibError):
 
 
 def decode(name: str, data: bytes, encoding: str | None) -> EncodedText:
+    if not data:
+        return EncodedText(name, data, "utf-8")
     chosen = encoding or chardet.detect(data, max_bytes=len(data))["encoding"]
     if chosen is None:
         raise NotTextError(

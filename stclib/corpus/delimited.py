@@ -7,7 +7,7 @@ from itertools import islice
 
 from stclib.corpus import limits
 from stclib.corpus.decoding import EncodedText
-from stclib.corpus.dialect import NO_SEPARATOR, SAMPLE_ROWS, Dialect, guess_dialect
+from stclib.corpus.dialect import SAMPLE_ROWS, Dialect, guess_dialect
 from stclib.corpus.grid import grid_table
 from stclib.corpus.header import filled, find_layout
 from stclib.corpus.records import RecordReader
@@ -65,8 +65,8 @@ def _quote_notes(reader: RecordReader) -> Iterator[str]:
     if lines := reader.stray_quote_lines:
         where = listed([f"line {line}" for line in lines[:SHOWN]], len(lines))
         yield f"A stray quote on {where} was read as part of the text, not as the start of a quoted cell."
-    if reader.multiline_rows and reader.dialect.separator == NO_SEPARATOR:
-        yield f"Quotes join several lines into one text in {row_list(reader.multiline_rows)}."
+    if reader.doubtful_rows:
+        yield f"Quotes join several lines into one text in {row_list(reader.doubtful_rows)}."
 
 
 @dataclass

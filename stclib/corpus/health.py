@@ -1,11 +1,8 @@
 """Warnings about what would make a corpus's score misleading."""
 
-import re
-
 import numpy as np
 
 from stclib.corpus.corpus import Corpus
-from stclib.corpus.labels import label_key
 from stclib.corpus.wording import SHOWN, counted, quoted, row_list
 
 HEAVY_IMBALANCE = 10  # the largest class over the smallest
@@ -14,7 +11,7 @@ HEAVY_IMBALANCE = 10  # the largest class over the smallest
 def warnings_for(corpus: Corpus) -> list[str]:
     found = [_repeats(corpus)]
     if corpus.codes is not None:
-        found += [_conflicts(corpus, corpus.codes), _imbalance(corpus, corpus.codes), _near_twins(corpus)]
+        found += [_conflicts(corpus, corpus.codes), _imbalance(corpus, corpus.codes)]
     return [warning for warning in found if warning]
 
 
@@ -63,15 +60,3 @@ def _imbalance(corpus: Corpus, codes: np.ndarray) -> str | None:
         f"{sizes.min():,}. Always answering the largest class is {sizes.max() / len(codes):.0%} accurate, so "
         "judge by macro-F1 rather than accuracy."
     )
-
-
-def _near_twins(corpus: Corpus) -> str | None:
-    """Labels such as `billing` and `billing.`, or `1` and `1.0`, which stay apart as typed."""
-    seen: dict[str, str] = {}
-    for label in corpus.labels:
-        twin = seen.setdefault(re.sub(r"(?<=\d)\.0+$|[.,;。]+$", "", label_key(label)), label)
-        if twin != label:
-            return (
-                f"The labels {quoted(twin, label)} are separate classes. If they mean the same, merge them."
-            )
-    return None

@@ -1,5 +1,6 @@
 """A column's cells as classes: spellings merged, the user's merges applied, the result checked."""
 
+import re
 import unicodedata
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -55,6 +56,7 @@ def read_labels(cells: pd.Series, merge: Mapping[str, str], leave_out: Collectio
     _check_known(leave_out, {**names, **{label_key(name): name for name in final.values()}}, "leave out")
     kept = {key: name for key, name in final.items() if not {key, label_key(name)} & unwanted}
     classes = sorted(set(kept.values()))
+    notes += _near_twins(classes)
     places = {name: place for place, name in enumerate(classes)}
     keys = map(label_key, spellings)
     codes = [places[kept[key]] if key in kept else LEFT_OUT if key else NO_LABEL for key in keys]
@@ -72,6 +74,18 @@ def _merged(names: dict[str, str], merge: Mapping[str, str]) -> dict[str, str]:
         key: spelt.setdefault(label_key(targets[key]), targets[key]) if key in targets else name
         for key, name in names.items()
     }
+
+
+def _near_twins(classes: list[str]) -> list[str]:
+    """A note on labels such as `billing` and `billing.`, or `1` and `1.0`, which stay apart as typed."""
+    seen: dict[str, str] = {}
+    for label in classes:
+        twin = seen.setdefault(re.sub(r"(?<=\d)\.0+$|[.,;。]$", "", label_key(label)), label)
+        if twin != label:
+            return [
+                f"The labels {quoted(twin, label)} are separate classes. If they mean the same, merge them."
+            ]
+    return []
 
 
 def _check_known(labels: Collection[str], names: dict[str, str], action: str) -> None:

@@ -63,7 +63,7 @@ def _read_part(part: Any, options: ReadOptions) -> Table:
                 f"A corpus cannot be read from {type(part).__name__}. Give a path, an open file, a "
                 "DataFrame, or a list of those."
             )
-    if not len(table):
+    if not any(table.frame[column].str.contains(r"\S").any() for column in table.frame):
         raise StclibError(
             f"{name} has no rows of data. Check that the export worked, or choose another file."
         )

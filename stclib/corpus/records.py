@@ -32,7 +32,7 @@ class RecordReader:
     def __init__(self, text: EncodedText, dialect: Dialect, shape: RowShape | None = None) -> None:
         self.name, self.dialect, self.shape = text.name, dialect, shape
         self.stray_quote_lines: list[int] = []
-        self.multiline_rows: list[int] = []
+        self.doubtful_rows: list[int] = []
         self._lines = bounded_lines(text)
         self._held: list[str] = []  # the lines of the row being read
 
@@ -42,10 +42,8 @@ class RecordReader:
         while True:
             try:
                 for cells in self.dialect.reader(self._feed(unread)):
-                    if len(held) > 1:
-                        if self._holds_whole_rows():
-                            break
-                        self.multiline_rows.append(number + 1)
+                    if len(held) > 1 and self._holds_whole_rows(number + 1):
+                        break
                     number += 1
                     lines_done += len(held)
                     held.clear()
@@ -84,20 +82,20 @@ class RecordReader:
             for cell, text in zip(cells, bare, strict=True)
         ]
 
-    def _holds_whole_rows(self) -> bool:
+    def _holds_whole_rows(self, number: int) -> bool:
         """Whether a quoted cell of several lines is really the rows between two stray quotes."""
         shape, separator = self.shape, self.dialect.separator
         lines = [line for line in self._held if line.strip()]
-        if shape is None or shape.width < 2 or len(lines) < 2:
+        if shape is None or len(lines) < 2:
             return False
-        if any(line.count(separator) < shape.width - 1 for line in lines):
+        wide_enough = [line for line in lines if line.count(separator) >= shape.width - 1]
+        if len(wide_enough) < 0.8 * len(lines):
             return False
-        rows = [self._split(line) for line in lines]
-        if separator == "\t" and all(len(cells) == shape.width for cells in rows):
+        if shape.width > 1 and shape.are_rows([self._split(line) for line in wide_enough], separator):
             return True
-        # A sound cell leaves the label on its first or last line only; swallowed rows each have one.
-        places = [shape.familiar_places(shape.narrowed(cells, separator)) for cells in rows]
-        return bool(set.intersection(*places))
+        if shape.width == 1 or not any(shape.usual):  # there are no labels to tell by
+            self.doubtful_rows.append(number)
+        return False
 
     def _alone(self, line: str, quote_line: int) -> list[str]:
         cells = self._split(line)

@@ -28,6 +28,21 @@ class RowShape:
     def familiar_places(self, cells: list[str]) -> set[int]:
         return {place for place, cell in enumerate(cells[: self.width]) if cell in self.usual[place]}
 
+    def are_rows(self, lines: list[list[str]], separator: str) -> bool:
+        """A sound cell leaves a label or an ID on its first or last line only; rows each have one."""
+        rows = [self.narrowed(cells, separator) for cells in lines if len(cells) >= self.width]
+        if len(rows) < 2:
+            return False
+        if all(row[0][-1:].isdigit() and " " not in row[0] for row in rows):
+            return True
+        for place, usual in enumerate(self.usual):
+            # In a sorted file the first rows show only the first class, so repeats count as well.
+            counts = Counter(row[place] for row in rows if 0 < len(row[place]) <= 40)
+            known = sum(count for cell, count in counts.items() if cell in usual or count > 1)
+            if usual and place != self.text_place and known > 0.6 * len(rows):
+                return True
+        return False
+
     def narrowed(self, cells: list[str], separator: str) -> list[str]:
         """Put a row's surplus cells back into its text, leaving the other cells in their columns."""
         start = self.text_place

@@ -89,5 +89,6 @@ if __name__ == "__main__":
     try:
         main(json.loads(sys.argv[1]), int(sys.argv[2]))
     except BaseException as error:  # a Rust panic is not an Exception
-        send({"error": type(error).__name__})
+        is_too_large = "limit exceeded" in str(error)
+        send({"error": "MemoryError" if is_too_large else type(error).__name__})
         sys.exit(1)

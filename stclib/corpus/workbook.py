@@ -82,6 +82,6 @@ def _failure(name: str, error: str | None) -> StclibError:
             "workbook, or save it as CSV."
         )
     return StclibError(
-        f"{name} cannot be read as a workbook: it is damaged, far too large, or another kind of document. "
+        f"{name} cannot be read as a workbook: it is damaged, or another kind of document. "
         "Open it in a spreadsheet program and save it again, as xlsx or CSV."
     )
