@@ -13,7 +13,7 @@ from stclib.corpus.columns import column_notes
 from stclib.corpus.corpus import TEXT_FIELDS, Columns, Corpus
 from stclib.corpus.labels import LEFT_OUT, NO_LABEL, check_classes, read_labels
 from stclib.corpus.split_values import read_split
-from stclib.corpus.table import Table, column_names
+from stclib.corpus.table import Table, are_blank, column_names
 from stclib.corpus.titles import split_off_titles
 from stclib.corpus.wording import counted, quoted
 from stclib.errors import StclibError
@@ -57,9 +57,9 @@ def build_corpus(
     leave_out = [leave_out] if isinstance(leave_out, str) else leave_out
     texts = texts_of(table, columns, title_from)
     notes = [*table.notes, *column_notes(table, columns)]
-    faults = {"no text": _are_blank(texts), "repeats the header": _repeat_header(table, columns)}
+    faults = {"no text": are_blank(texts), "repeats the header": _repeat_header(table, columns)}
     labelling = None
-    if columns.label and not _are_blank(table.frame[[columns.label]]).all():
+    if columns.label and not are_blank(table.frame[[columns.label]]).all():
         cells = table.frame[columns.label]
         if faults["repeats the header"].any():
             cells = cells.mask(faults["repeats the header"], "")
@@ -97,13 +97,6 @@ def build_corpus(
     return Corpus(table.name, texts, labels, codes, rows, extra, is_test, columns, set_aside, tuple(notes))
 
 
-def _are_blank(frame: pd.DataFrame) -> np.ndarray:
-    blank = np.ones(len(frame), dtype=bool)
-    for name in frame:
-        blank &= ((frame[name] == "") | frame[name].str.isspace()).to_numpy()
-    return blank
-
-
 def _repeat_header(table: Table, columns: Columns) -> np.ndarray:
     """Files joined end to end keep their header rows."""
     names = [name for name in (columns.label, columns.title, columns.abstract, columns.body) if name]
@@ -115,7 +108,7 @@ def _repeat_header(table: Table, columns: Columns) -> np.ndarray:
 def _set_aside(table: Table, faults: dict[str, np.ndarray]) -> tuple[np.ndarray, pd.DataFrame, list[str]]:
     """The rows to keep, the others with the first reason that applies to each, and notes on those."""
     added = [name for name in (table.file_column, table.split_column) if name]
-    is_filled = ~_are_blank(table.frame.drop(columns=added))
+    is_filled = ~are_blank(table.frame.drop(columns=added))
     kept = is_filled.copy()
     reasons = np.zeros(len(table), dtype=np.int8)
     notes = []

@@ -112,13 +112,12 @@ class _Guess:
             self.take("label", [name for name in named if self.profiles[name].could_be_label])
         if sure:  # an empty label column means that the rows have no labels yet
             self.roles.setdefault("label", None)
-        if labelled and self.named("body"):  # "subject" names a class as often as a title
-            subjects = [name for name in self.free() if key_of(name) == "subject"]
-            if self.label_candidates() == subjects or len(self.named("title")) > 1:
-                profiles = self.profiles
-                self.take(
-                    "label", [n for n in subjects if profiles[n].is_categorical and not profiles[n].is_prose]
-                )
+        if labelled and "label" not in self.roles and self.named("body"):
+            # A "subject" or "title" of a word or two that keeps repeating is a class.
+            titles = self.named("title")
+            if len(titles) > 1 or self.label_candidates() == titles:
+                terse = [name for name in titles if not self.profiles[name].is_prose]
+                self.take("label", [name for name in terse if self.profiles[name].is_categorical])
 
     def texts_by_name(self) -> None:
         for role in TEXT_FIELDS:
@@ -141,9 +140,14 @@ class _Guess:
         is_patchy = profile.filled < 0.9 * len(self.table)
         return is_patchy, len(profile.values) > 0.2 * profile.filled, not profile.has_words
 
-    def _text_order(self, name: str) -> tuple[bool, bool, float]:
+    def _text_order(self, name: str) -> tuple[bool, bool, bool, float]:
         profile = self.profiles[name]
-        return profile.is_prose, profile.has_words, profile.length * profile.filled
+        return (
+            profile.is_prose,
+            profile.has_words,
+            not profile.is_categorical,
+            profile.length * profile.filled,
+        )
 
     def label_by_content(self) -> None:
         if "label" not in self.roles:
@@ -151,21 +155,20 @@ class _Guess:
             self.take("label", [n for n in self.label_candidates() if self.profiles[n].filled * 10 >= rows])
 
     def texts_by_content(self) -> None:
-        free = sorted(self.free(), key=self._text_order, reverse=True)
-        prose = [name for name in free if self.profiles[name].is_prose and not is_bookkeeping(name)]
-        if not self.text_roles():
-            self._fill_texts(prose or [name for name in free if self.profiles[name].has_words][:1])
-        elif self.text_roles() == ["title"]:
-            length = (
-                self.profiles[str(self.roles["title"])].length if self.roles["title"] in self.profiles else 0
-            )
-            self.take("body", [name for name in prose if self.profiles[name].length > length])
+        if self.text_roles() in ([], ["title"]):
+            self._add_texts(sorted(self.free(), key=self._text_order, reverse=True))
         if self.text_roles() == ["abstract"] and "body" not in self.given:
             self.roles["body"] = self.roles.pop("abstract")
 
-    def _fill_texts(self, longest_first: list[str]) -> None:
-        others = [name for name in longest_first[1:] if not self.profiles[name].is_categorical]
-        names = longest_first[:1] + others[:2][::-1]
+    def _add_texts(self, longest_first: list[str]) -> None:
+        profiles = self.profiles
+        prose = [name for name in longest_first if profiles[name].is_prose and not is_bookkeeping(name)]
+        varied = [name for name in prose if not profiles[name].is_categorical]
+        if title := self.roles.get("title"):
+            self.take("body", [name for name in varied if profiles[name].length > profiles[title].length])
+            return
+        main = prose or self.named("body") or [name for name in longest_first if profiles[name].has_letters]
+        names = main[:1] + [name for name in varied if name != main[0]][:2][::-1]
         open_roles = [role for role in ("body", "title", "abstract") if role not in self.roles]
         self.roles.update(zip(open_roles, names, strict=False))
 

@@ -1,6 +1,7 @@
 """Bytes to text: the encoding that the user names, or the one that chardet detects."""
 
 import io
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import chardet
@@ -44,8 +45,9 @@ def decode(name: str, data: bytes, encoding: str | None) -> EncodedText:
             f"{name} is not text, a workbook, Parquet, zip or gzip. Save it as CSV. If it is text, "
             "choose its encoding on the Corpus page or with --encoding."
         )
+    text = EncodedText(name, data, chosen)
     try:
-        unreadable, beyond_ascii = _count_characters(EncodedText(name, data, chosen))
+        unreadable = _unreadable_characters(text)
     except LookupError:
         raise StclibError(
             f'"{chosen}" is not a known text encoding. Use a name such as utf-8, gb18030 or cp1252.'
@@ -53,7 +55,7 @@ def decode(name: str, data: bytes, encoding: str | None) -> EncodedText:
     except UnicodeError:
         raise StclibError(f"{name} is not {chosen} text. {ENCODING_FIX}") from None
     # A few broken characters are damage to the file; more mean that the encoding is wrong.
-    if unreadable * 10 > beyond_ascii:
+    if unreadable and unreadable * 10 > sum(len(c) - len(c.encode("ascii", "ignore")) for c in _chunks(text)):
         raise StclibError(f"{name} is not {chosen} text. {ENCODING_FIX}")
     notes = []
     if not encoding and not chosen.lower().startswith(("utf-8", "utf-16", "utf-32", "ascii")):
@@ -63,16 +65,13 @@ def decode(name: str, data: bytes, encoding: str | None) -> EncodedText:
     return EncodedText(name, data, chosen, tuple(notes))
 
 
-def _count_characters(text: EncodedText) -> tuple[int, int]:
-    """How many characters cannot be decoded, and how many are not ASCII."""
-    replaced = beyond_ascii = 0
-    stream = text.open()
+def _chunks(text: EncodedText, errors: str = "replace") -> Iterator[str]:
+    stream = io.TextIOWrapper(io.BytesIO(text.data), text.encoding, errors, newline="")
     while chunk := stream.read(CHUNK_CHARACTERS):
-        if not chunk.isascii():
-            replaced += chunk.count("\ufffd")
-            beyond_ascii += len(chunk) - len(chunk.encode("ascii", "ignore"))
-    if replaced:  # the file may hold replacement characters of its own
-        stream = io.TextIOWrapper(io.BytesIO(text.data), text.encoding, errors="ignore")
-        while chunk := stream.read(CHUNK_CHARACTERS):
-            replaced -= chunk.count("\ufffd")
-    return replaced, beyond_ascii
+        yield chunk
+
+
+def _unreadable_characters(text: EncodedText) -> int:
+    replaced = sum(chunk.count("\ufffd") for chunk in _chunks(text))
+    # The file may hold replacement characters of its own.
+    return replaced and replaced - sum(chunk.count("\ufffd") for chunk in _chunks(text, "ignore"))

@@ -31,14 +31,15 @@ def read_delimited(text: EncodedText, suffix: str, header: bool | None) -> Table
         return (r for r in records if not CODE_FENCE.fullmatch("".join(r[1]))) if is_fenced else records
 
     head = _head(text.name, content(RecordReader(text, dialect)))
-    layout = find_layout(head, header)
+    is_plain_list = dialect.quote is None and header is None
+    layout = find_layout(head, False if is_plain_list else header)
     rows = [cells for number, cells in head if number >= layout.first_row and filled(cells)]
     names = layout.header
     if names is not None and _lacks_index_name(names, rows):
         names = ["", *names]
     shape = RowShape.of(rows, table_width(rows, names))
     reader = RecordReader(text, dialect, shape)
-    fitter = _Fitter(shape, dialect, layout.first_row)
+    fitter = _Fitter(text.name, shape, dialect, layout.first_row)
     numbers, columns = collect(text.name, fitter.fit(content(reader)))
     notes = (*text.notes, *layout.notes, *_quote_notes(reader), *fitter.notes())
     return grid_table(text.name, names, numbers, columns, encoding=text.encoding, notes=notes)
@@ -73,6 +74,7 @@ def _quote_notes(reader: RecordReader) -> Iterator[str]:
 class _Fitter:
     """Gives every row the table's width, and remembers the rows that had another."""
 
+    name: str
     shape: RowShape
     dialect: Dialect
     first_row: int
@@ -83,10 +85,14 @@ class _Fitter:
         width, first_row = self.shape.width, self.first_row
         last = first_row - 1
         for number, cells in records:
+            if number == last + 1 and len(cells) == width:
+                last = number
+                yield number, cells
+                continue
             if number < first_row:
                 continue
             if number - last > limits.MAX_DOCUMENTS:
-                limits.check_shape("The file", number - last, 1)
+                limits.check_shape(self.name, number - last, 1)
             if len(cells) != width:
                 if not cells or (len(cells) == 1 and cells[0].isspace()):
                     continue

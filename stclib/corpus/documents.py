@@ -17,7 +17,8 @@ MAX_BYTES_PER_CHARACTER = 4
 def read_documents(name: str, members: list[Member], encoding: str | None) -> Table:
     """Rows are numbered from 1, in the order of the files' paths."""
     splits, folders = _without_split([member.folders for member in members])
-    depth = _class_depth(folders)
+    # Test files may lie loose, their classes unknown.
+    depth = _class_depth([path for path, split in zip(folders, splits, strict=True) if split != "test"])
     is_labelled = depth is not None
     skipped: dict[str, list[str]] = defaultdict(list)
     encodings: dict[str, list[str]] = defaultdict(list)

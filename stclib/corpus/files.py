@@ -1,5 +1,6 @@
 """Paths and open files as named bytes, within the limits."""
 
+import codecs
 import gzip
 import io
 import os
@@ -8,6 +9,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
+
+import numpy as np
 
 from stclib.corpus import limits
 from stclib.corpus.limits import UnpackBudget
@@ -89,10 +92,25 @@ def load_stream(stream: IO[Any], name: str) -> File:
 
 def gunzip(file: File, budget: UnpackBudget) -> File:
     """Measure first, keeping nothing: the size that a gzip file states cannot be trusted."""
-    size = 0
+    size = rows = quotes = 0
     with gzip.open(io.BytesIO(file.data)) as stream:
+        is_json = stream.peek(64).lstrip(codecs.BOM_UTF8 + b" \r\n").startswith((b"{", b"["))
         while chunk := stream.read(CHUNK_BYTES):
             budget.spend(file.name, len(chunk))
             size += len(chunk)
+            if is_json:
+                rows += chunk.count(b"\n{")
+            else:
+                pieces = chunk.split(b'"')
+                rows += _filled_lines(b"x".join(pieces[quotes % 2 :: 2]))
+                quotes += len(pieces) - 1
+            # Line ends outside quotes only estimate the rows, so leave near misses to the parser.
+            limits.check_shape(file.name, int(rows * 0.8), 1)
         stream.seek(0)
         return File(file.name, stream.read(size))
+
+
+def _filled_lines(data: bytes) -> int:
+    codes = np.frombuffer(data, np.uint8)
+    is_end = (codes[1:] == ord("\n")) | (codes[1:] == ord("\r"))
+    return int(np.count_nonzero(is_end & (codes[:-1] > ord("\r"))))

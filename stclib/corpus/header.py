@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 from statistics import median
 
-from stclib.corpus.names import BOOKKEEPING, SYNONYMS, exact_role, header_score, key_of, name_rank
+from stclib.corpus.names import BOOKKEEPING, SYNONYMS, header_score, key_of, name_rank
 from stclib.corpus.table import Record
 from stclib.corpus.wording import quoted, row_list
 
@@ -115,7 +115,8 @@ def _vote(cell: str, values: list[str], *, alone: bool) -> int:
     is_short = len(cell) * 2 <= length and cell[-1] not in ".!。！"
     is_usual = key_of(cell) in BOOKKEEPING or any(name_rank(cell, role) is not None for role in SYNONYMS)
     if alone:
-        return int(bool(exact_role(cell)) or (is_usual and is_short and len(cell.split()) <= 2))
+        is_only_word = cell.isidentifier() and len(values) >= 5 and all(" " in value for value in values)
+        return int(is_short and (is_only_word or (is_usual and len(cell.split()) <= 2)))
     if all(NUMBER.fullmatch(value) for value in values):
         return -2 if NUMBER.fullmatch(cell) else 2
     if len(values) >= 6 and len(set(values)) * 3 <= len(values):

@@ -53,9 +53,15 @@ def folder_members(root: Path, budget: UnpackBudget) -> list[Member]:
             if path.is_file():
                 size = path.stat().st_size
                 budget.spend(printable(root.name), size)
-                members.append(Member(printable(path.relative_to(root).as_posix()), size, path.read_bytes))
+                inner = printable(path.relative_to(root).as_posix())
+                members.append(Member(inner, size, partial(_load, path, inner)))
         limits.check_shape(printable(root.name), len(members), 1)
     return sorted(members, key=lambda member: member.path)
+
+
+def _load(path: Path, name: str) -> bytes:
+    limits.check_file_size(name, path.stat().st_size)
+    return path.read_bytes()
 
 
 def zip_members(name: str, archive: zipfile.ZipFile) -> list[Member]:

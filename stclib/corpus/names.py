@@ -81,6 +81,8 @@ def name_rank(name: str, role: str) -> int | None:
     known = [word for word in (*words, *(w[-2:] for w in words if not w.isascii())) if word in ROLE_OF]
     if not known or ROLE_OF[known[-1]] != role or len(words) > 4:
         return None
+    if role != "label" and not set(known).isdisjoint(SURE_LABELS):  # label_text would give the answer away
+        return None
     if is_bookkeeping(name) and known[-1] not in SURE_LABELS:
         return None
     return len(synonyms) * (2 if is_bookkeeping(name) else 1) + synonyms.index(known[-1])

@@ -1,5 +1,7 @@
 """Parquet files, measured before they are expanded."""
 
+from itertools import cycle
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -26,7 +28,8 @@ def read_parquet(file: File, budget: UnpackBudget) -> Table:
     ]
     limits.check_shape(file.name, metadata.num_rows, metadata.num_columns)
     stored = sum(chunk.total_uncompressed_size for chunk in chunks)
-    stored += 8 * sum(chunk.num_values for chunk in chunks)
+    widths = [max(8, metadata.schema.column(place).length) for place in range(metadata.num_columns)]
+    stored += sum(chunk.num_values * width for chunk, width in zip(chunks, cycle(widths)))
     budget.spend(file.name, stored)
 
     # A text stored once may be used by every row: keep it stored once until the total is known.
@@ -60,6 +63,8 @@ def _expanded_size(column: pa.Array) -> int:
     kind = column.type
     if pa.types.is_dictionary(kind):
         return pc.sum(pc.binary_length(column.dictionary).take(column.indices)).as_py() or 0
+    if isinstance(column, pa.ExtensionArray):
+        return _expanded_size(column.storage)
     if pa.types.is_struct(kind):
         return sum(map(_expanded_size, column.flatten()))
     if pa.types.is_nested(kind):

@@ -42,6 +42,10 @@ class Profile:
         distinct = pd.Series(self._cells.unique(), dtype="str").str.strip().str.lower().unique()
         return [value for value in distinct.tolist() if value]
 
+    @property
+    def has_letters(self) -> bool:
+        return any(character.isalpha() for cell in self._sample for character in cell)
+
     @cached_property
     def has_words(self) -> bool:
         return not self.is_empty and self._share(NOT_WORDS) < 0.7

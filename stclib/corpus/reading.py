@@ -15,7 +15,7 @@ from stclib.corpus.files import ReadOptions, explained, load_path, load_stream, 
 from stclib.corpus.formats import read_file
 from stclib.corpus.members import folder_members
 from stclib.corpus.parts import join_parts
-from stclib.corpus.table import Table
+from stclib.corpus.table import Table, are_blank
 from stclib.corpus.typed_columns import read_frame
 from stclib.errors import StclibError
 
@@ -63,7 +63,7 @@ def _read_part(part: Any, options: ReadOptions) -> Table:
                 f"A corpus cannot be read from {type(part).__name__}. Give a path, an open file, a "
                 "DataFrame, or a list of those."
             )
-    if not any(table.frame[column].str.contains(r"\S").any() for column in table.frame):
+    if are_blank(table.frame.head(1)).all() and are_blank(table.frame).all():
         raise StclibError(
             f"{name} has no rows of data. Check that the export worked, or choose another file."
         )

@@ -1,8 +1,10 @@
 """The rows of a delimited file, read so that a stray quote cannot swallow its neighbours."""
 
 import csv
+import io
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 
 from stclib.corpus import limits
 from stclib.corpus.decoding import EncodedText
@@ -13,17 +15,24 @@ from stclib.errors import StclibError
 
 # Room for a title, an abstract and a body that are each at the limit.
 MAX_ROW_CHARACTERS = 4 * limits.MAX_TEXT_CHARACTERS
+BLOCK_CHARACTERS = 2**16
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_CHARACTERS))
 
 
 def bounded_lines(text: EncodedText) -> Iterator[str]:
-    stream, number = text.open(), 0
-    while line := stream.readline(MAX_ROW_CHARACTERS):
-        number += 1
-        if len(line) == MAX_ROW_CHARACTERS:
-            raise limits.text_too_long(text.name, f"line {number}")
-        yield line
+    """The text's lines, refusing an endless one before it is in memory."""
+
+    def blocks() -> Iterator[list[str]]:
+        stream, number = text.open(), 0
+        while block := stream.read(BLOCK_CHARACTERS) + stream.readline(MAX_ROW_CHARACTERS):
+            lines = io.StringIO(block).readlines()
+            number += len(lines)
+            if len(lines[-1]) >= MAX_ROW_CHARACTERS:
+                raise limits.text_too_long(text.name, f"line {number}")
+            yield lines
+
+    return chain.from_iterable(blocks())
 
 
 class RecordReader:
@@ -102,10 +111,12 @@ class RecordReader:
         if self.shape is None or len(cells) == self.shape.width or not line.strip():
             return cells
         lenient = next(self.dialect.reader([line.rstrip("\n")], strict=False))
-        if len(lenient) == self.shape.width:
-            return lenient
+        readings = [lenient] if len(lenient) == self.shape.width else []
         if len(cells) > self.shape.width:
-            return cells
+            readings.append(cells)
+        if readings:
+            shape, separator = self.shape, self.dialect.separator
+            return max(readings, key=lambda row: len(shape.familiar_places(shape.narrowed(row, separator))))
         if sum(map(len, self._held)) > MAX_ROW_CHARACTERS:
             raise limits.text_too_long(self.name, f"or a quote that never closes, from line {quote_line}")
         raise StclibError(

@@ -63,6 +63,13 @@ def frame_of(names: Sequence[str], columns: Sequence[pa.Array | pa.ChunkedArray]
     return pd.DataFrame(cells, copy=False)
 
 
+def are_blank(frame: pd.DataFrame) -> np.ndarray:
+    blank = np.ones(len(frame), dtype=bool)
+    for name in frame:
+        blank &= ((frame[name] == "") | frame[name].str.isspace()).to_numpy()
+    return blank
+
+
 def string_array(cells: Sequence[str]) -> pa.Array:
     try:
         return pa.array(cells, pa.large_string())
@@ -80,14 +87,16 @@ def collect(name: str, records: Iterable[Record]) -> tuple[np.ndarray, list[pa.C
     chunks: list[list[pa.Array]] = []
     count = 0
     while batch := list(islice(records, BATCH_ROWS)):
-        rows = [cells for _, cells in batch]
+        batch_numbers, cell_lists = zip(*batch, strict=True)
+        rows = list(cell_lists)
         width = max(len(chunks), *map(len, rows))
         limits.check_shape(name, count + len(rows), width)
         chunks += [[string_array([""] * count)] for _ in range(width - len(chunks))]
-        rows = [cells if len(cells) == width else cells + [""] * (width - len(cells)) for cells in rows]
+        if min(map(len, rows)) < width:
+            rows = [cells + [""] * (width - len(cells)) for cells in rows]
         for column, cells in zip(chunks, zip(*rows, strict=True), strict=True):
             column.append(string_array(cells))
-        numbers.append(np.array([number for number, _ in batch], dtype=np.int64))
+        numbers.append(np.array(batch_numbers, dtype=np.int64))
         count += len(rows)
     # One chunk a column keeps later look-ups by row fast; popping frees each column's pieces at once.
     columns = [pa.chunked_array([pa.concat_arrays(chunks.pop(0))]) for _ in range(len(chunks))]

@@ -43,6 +43,11 @@ def test_subject_may_be_the_label():
     assert chosen(columns) == Columns(label="subject", title="title", body="text")
 
 
+def test_the_label_in_words_is_never_used_as_text():
+    columns = {"title": TITLES, "label": LABELS, "label_text": [f"this is all about one {a}" for a in LABELS]}
+    assert chosen(columns) == Columns(label="label", title="title")
+
+
 def test_a_lone_text_column_is_the_body_unless_named_like_a_title():
     assert chosen({"label": LABELS, "summary": BODIES}).body == "summary"
     assert chosen({"label": LABELS, "headline": BODIES}).title == "headline"

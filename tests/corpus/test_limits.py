@@ -1,3 +1,4 @@
+import base64
 import gzip
 import io
 import subprocess
@@ -43,9 +44,9 @@ except reading.StclibError as error:
 def large_zip(name):
     stream = io.BytesIO()
     with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        with archive.open(name, "w") as member:
-            for _ in range(1025):
-                member.write(MEGABYTE)
+        archive.writestr(name, MEGABYTE)
+        # The stated size is all that the reader goes by, and writing a gigabyte is slow.
+        archive.getinfo(name).file_size = limits.MAX_UNPACKED_BYTES + 1
         archive.writestr("xl/workbook.xml" if name.startswith("xl/") else "README", "")
     return stream.getvalue()
 
@@ -58,6 +59,16 @@ def parquet_of(column):
 
 def one_text_many_times():
     return pa.DictionaryArray.from_arrays(np.zeros(50_000, np.int32), ["a" * 500_000])
+
+
+def parquet_declared_as_plain_text():
+    """The stored Arrow schema asks for plain strings, as it does in the files that pandas writes."""
+    table, stream = pa.table({"text": one_text_many_times()}), io.BytesIO()
+    declared = pa.schema({"text": pa.large_string()}).serialize()
+    with pq.ParquetWriter(stream, table.schema, store_schema=False) as writer:
+        writer.write_table(table)
+        writer.add_key_value_metadata({"ARROW:schema": base64.b64encode(declared)})
+    return stream.getvalue()
 
 
 def far_cell_xlsx():
@@ -84,9 +95,11 @@ BOMBS = {
     "far cell": far_cell_xlsx,
     "ods": repeated_cells_ods,
     "parquet dictionary": lambda: parquet_of(one_text_many_times()),
+    "parquet from pandas": parquet_declared_as_plain_text,
     "parquet lists": lambda: parquet_of(pa.ListArray.from_arrays([0, 50_000], one_text_many_times())),
     "parquet rows": lambda: parquet_of(pa.nulls(limits.MAX_DOCUMENTS + 1, pa.int8())),
     "one long line": lambda: gzip.compress(MEGABYTE) * 150,
+    "many rows": lambda: gzip.compress(b'a,"b c"\n' * 2**17) * 900,
     "wide rows": lambda: gzip.compress((b"a," * 500_000 + b"\n") * 60, 1),
 }
 
@@ -101,6 +114,15 @@ def test_bombs_are_refused_within_a_memory_cap(kind, tmp_path):
     assert result.returncode == 0, result.stderr
     assert "the limit" in result.stdout
     assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_zip_that_understates_its_size_is_refused():
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("a.csv", delimited() * 1000)
+        archive.getinfo("a.csv").file_size = len(delimited())
+    with pytest.raises(StclibError, match="damaged"):
+        read_corpus(stream)
 
 
 def test_a_large_file_is_refused_unread(tmp_path):

@@ -1,3 +1,4 @@
+import json
 import zipfile
 
 import pytest
@@ -95,6 +96,11 @@ def test_loose_files_have_no_labels():
     corpus = read_corpus(upload(zipped({f"texts/{n:02}.txt": row[2] for n, row in enumerate(ROWS)})))
     assert corpus.codes is None
     assert corpus.texts["body"].tolist() == [row[2] for row in ROWS]
+
+
+def test_records_in_class_folders_take_the_folder_as_label():
+    files = {f"{a}/{n:02}.json": json.dumps({"title": b, "body": c}) for n, (a, b, c) in enumerate(ROWS)}
+    assert documents(read_corpus(upload(zipped(files)))) == ROWS
 
 
 def test_a_zip_of_tables():
