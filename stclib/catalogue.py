@@ -103,15 +103,23 @@ SCHEMES = {
         ("bm25_idf",),
     ),
     "tf-rf": Scheme(
-        "log10(1 + tf) · rf", "Favours terms more common in one class than outside it.", "Lan et al.", "log", ("rf",)
+        "log10(1 + tf) · rf",
+        "Favours terms more common in one class than outside it.",
+        "Lan et al.",
+        "log",
+        ("rf",),
     ),
     "tf-igm": Scheme(
-        "sqrt(tf) · igm", "Favours terms concentrated in their leading class.", "Chen et al.", "sqrt", ("igm",)
+        "sqrt(tf) · igm",
+        "Favours terms concentrated in their leading class.",
+        "Chen et al.",
+        "sqrt",
+        ("igm",),
     ),
     "tf-bdc": Scheme(
         "tf · bdc", "Favours terms with low entropy over the classes.", "Wang et al.", "tf", ("bdc",)
     ),
-}  # fmt: skip
+}
 
 ENTROPIES = {
     "boost": Factor("1 + max_c h(n_c/N_c)", "like P, the factor only raises a weight", True),
@@ -119,6 +127,10 @@ ENTROPIES = {
     "collection": Factor("h(n/N)", "the paper's definition, to the letter", False),
     "off": Factor("1", "the position factor alone", False),
 }
+
+
+def factors_of(scheme: str, entropy: str) -> dict[str, Factor]:
+    return {name: ENTROPIES[entropy] if name == "E" else FACTORS[name] for name in SCHEMES[scheme].factors}
 
 
 @dataclass(frozen=True)
@@ -150,17 +162,23 @@ SELECTORS = {
     "weight": Selector("Summed weight", "Σ of the term's weights under the chosen scheme.", False),
     "tf": Selector("Term frequency", "The term's total count.", False),
     "chi2": Selector("Chi-squared", "The largest 2×2 statistic of one class against the rest.", True),
-    "ig": Selector("Information gain", "Bits learnt about the class from the term's presence or absence.", True),
+    "ig": Selector(
+        "Information gain", "Bits learnt about the class from the term's presence or absence.", True
+    ),
     "mi": Selector(
         "Mutual information",
         "The largest log2 P(term, class) / (P(term) P(class)), with 0.5 added to each cell.",
         True,
     ),
     "odds-ratio": Selector(
-        "Odds ratio", "The largest log2 odds ratio of one class against the rest, with 0.5 added to each cell.", True
+        "Odds ratio",
+        "The largest log2 odds ratio of one class against the rest, with 0.5 added to each cell.",
+        True,
     ),
-    "ece": Selector("Expected cross entropy", "P(term) Σ P(class | term) log2(P(class | term) / P(class)).", True),
-}  # fmt: skip
+    "ece": Selector(
+        "Expected cross entropy", "P(term) Σ P(class | term) log2(P(class | term) / P(class)).", True
+    ),
+}
 
 TRANSITIONS = {
     "repeat": "the last frequency before the first repeated one",

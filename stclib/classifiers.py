@@ -18,7 +18,7 @@ from stclib.weighting.statistics import membership, unit_rows
 UNLABELLED = -1
 DENSE_CELLS = 1 << 24  # centroids stay sparse above this many features × classes
 SCORE_BLOCK_CELLS = 1 << 17
-_CENTROID_SHARE = 4.0
+_CENTROID_SHARE = 4.0  # the best mean in benchmarks/blend.py
 
 # liblinear keeps one random generator for the whole process, so two fits at once would not repeat.
 LIBLINEAR = threading.Lock()
@@ -80,7 +80,9 @@ def svm(vectors: sparse.csr_array, classes: np.ndarray) -> Linear:
 def logistic(vectors: sparse.csr_array, classes: np.ndarray) -> Linear:
     from sklearn.linear_model import LogisticRegression
 
-    return _from_scikit_learn(LogisticRegression(C=10, class_weight="balanced", solver="newton-cg"), vectors, classes)
+    return _from_scikit_learn(
+        LogisticRegression(C=10, class_weight="balanced", solver="newton-cg"), vectors, classes
+    )
 
 
 def naive_bayes(vectors: sparse.csr_array, classes: np.ndarray) -> Linear:
@@ -110,7 +112,10 @@ def _from_scikit_learn(estimator: Any, vectors: sparse.csr_array, classes: np.nd
     fitted = fit_quietly(estimator, vectors, classes)
     coefficients, intercepts = fitted.coef_, fitted.intercept_
     if len(fitted.classes_) == 2:  # one row, which favours the second class
-        coefficients, intercepts = np.vstack([-coefficients, coefficients]), np.append(-intercepts, intercepts)
+        coefficients, intercepts = (
+            np.vstack([-coefficients, coefficients]),
+            np.append(-intercepts, intercepts),
+        )
     return Linear(np.ascontiguousarray(coefficients.T), intercepts)
 
 

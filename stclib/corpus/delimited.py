@@ -66,8 +66,8 @@ def _quote_notes(reader: RecordReader) -> Iterator[str]:
     if lines := reader.stray_quote_lines:
         where = listed([f"line {line}" for line in lines[:SHOWN]], len(lines))
         yield f"A stray quote on {where} was read as part of the text, not as the start of a quoted cell."
-    if reader.doubtful_rows:
-        yield f"Quotes join several lines into one text in {row_list(reader.doubtful_rows)}."
+    if doubtful := reader.suspect_rows + ([] if reader.has_multiline_cells else reader.unchecked_rows):
+        yield f"Quotes join several lines into one text in {row_list(sorted(doubtful))}."
 
 
 @dataclass

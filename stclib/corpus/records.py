@@ -41,7 +41,9 @@ class RecordReader:
     def __init__(self, text: EncodedText, dialect: Dialect, shape: RowShape | None = None) -> None:
         self.name, self.dialect, self.shape = text.name, dialect, shape
         self.stray_quote_lines: list[int] = []
-        self.doubtful_rows: list[int] = []
+        self.suspect_rows: list[int] = []  # of several lines, most of which look like rows
+        self.unchecked_rows: list[int] = []  # of several lines, in a table with no labels to tell by
+        self.has_multiline_cells = False
         self._lines = bounded_lines(text)
         self._held: list[str] = []  # the lines of the row being read
 
@@ -98,12 +100,18 @@ class RecordReader:
         if shape is None or len(lines) < 2:
             return False
         wide_enough = [line for line in lines if line.count(separator) >= shape.width - 1]
-        if len(wide_enough) < 0.8 * len(lines):
+        # Doubled quotes show that whoever wrote the cell knew how to quote it.
+        is_escaped = any(str(self.dialect.quote) * 2 in line for line in lines)
+        if is_escaped or len(wide_enough) < 0.8 * len(lines):
+            self.has_multiline_cells = True
             return False
-        if shape.width > 1 and shape.are_rows([self._split(line) for line in wide_enough], separator):
+        are_rows = shape.width > 1 and shape.are_rows([self._split(line) for line in wide_enough], separator)
+        if are_rows and len(wide_enough) == len(lines):
             return True
-        if shape.width == 1 or not any(shape.usual):  # there are no labels to tell by
-            self.doubtful_rows.append(number)
+        if are_rows:
+            self.suspect_rows.append(number)
+        elif shape.width == 1 or not any(shape.usual):
+            self.unchecked_rows.append(number)
         return False
 
     def _alone(self, line: str, quote_line: int) -> list[str]:

@@ -9,6 +9,7 @@ class RowShape:
     width: int
     text_place: int  # the column with the longest cells
     usual: tuple[frozenset[str], ...]  # per column, the short values that repeat, such as labels
+    is_numbered: bool = False  # the first column holds IDs
 
     @classmethod
     def of(cls, rows: list[list[str]], width: int) -> "RowShape":
@@ -23,7 +24,7 @@ class RowShape:
             else frozenset()
             for column in columns
         )
-        return cls(width, sizes.index(max(sizes)), usual)
+        return cls(width, sizes.index(max(sizes)), usual, _start_with_ids(rows))
 
     def familiar_places(self, cells: list[str]) -> set[int]:
         return {place for place, cell in enumerate(cells[: self.width]) if cell in self.usual[place]}
@@ -33,13 +34,17 @@ class RowShape:
         rows = [self.narrowed(cells, separator) for cells in lines if len(cells) >= self.width]
         if len(rows) < 2:
             return False
-        if all(row[0][-1:].isdigit() and " " not in row[0] for row in rows):
+        if self.is_numbered and _start_with_ids(rows):
             return True
         for place, usual in enumerate(self.usual):
             # In a sorted file the first rows show only the first class, so repeats count as well.
             counts = Counter(row[place] for row in rows if 0 < len(row[place]) <= 40)
-            known = sum(count for cell, count in counts.items() if cell in usual or count > 1)
-            if usual and place != self.text_place and known > 0.6 * len(rows):
+            # Two in a row are enough only for the first line's own label, which stands before the quote.
+            opening = rows[0][place] if place < self.text_place else None
+            known = sum(
+                n for cell, n in counts.items() if cell in usual or n >= (2 if cell == opening else 3)
+            )
+            if usual and place != self.text_place and known > 0.75 * len(rows):
                 return True
         return False
 
@@ -51,6 +56,10 @@ class RowShape:
         trailing = cells[: self.width]
         trailing[start] = separator.join([cells[start], *cells[self.width :]])
         return max(split_text, trailing, key=lambda row: len(self.familiar_places(row)))
+
+
+def _start_with_ids(rows: list[list[str]]) -> bool:
+    return all(row[0][-1:].isdigit() and " " not in row[0] for row in rows)
 
 
 def table_width(rows: list[list[str]], header: list[str] | None) -> int:

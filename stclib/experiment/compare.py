@@ -25,6 +25,11 @@ def paper_experiment(experiment: Experiment, settings: Settings) -> dict[str, Re
     return {scheme: experiment.evaluate(plain.replace(scheme=scheme)) for scheme in PAPER_SCHEMES}
 
 
+def plain_tfidf(settings: Settings) -> Settings:
+    """What a score is set against: the same classifier and text options, on all whole words."""
+    return with_defaults(settings, ("subwords", "select", "keep", "min_confidence")).replace(scheme="tfidf")
+
+
 def paper_table(results: Mapping[str, Result]) -> pd.DataFrame:
     """A row per scheme and tested class."""
     table = pd.concat({scheme: result.per_class for scheme, result in results.items()}, names=["scheme"])
@@ -33,25 +38,38 @@ def paper_table(results: Mapping[str, Result]) -> pd.DataFrame:
 
 def paper_summary(results: Mapping[str, Result]) -> pd.DataFrame:
     """A row per scheme. Verdicts belong to the leaderboard, which corrects for comparing many."""
-    rows = [(scheme, result.macro_f1, *result.macro_f1_interval, result.accuracy) for scheme, result in results.items()]
+    rows = [
+        (scheme, result.macro_f1, *result.macro_f1_interval, result.accuracy)
+        for scheme, result in results.items()
+    ]
     return pd.DataFrame(rows, columns=["scheme", "macro_f1", "low", "high", "accuracy"])
 
 
-def contenders(settings: Settings, schemes: Sequence[str], classifiers: Sequence[str]) -> dict[str, Method]:
+def usual_schemes(settings: Settings) -> list[str]:
+    return list(dict.fromkeys([*PAPER_SCHEMES, settings.scheme]))
+
+
+def contenders(
+    settings: Settings, schemes: Sequence[str] = (), classifiers: Sequence[str] = ()
+) -> dict[str, Method]:
+    """Schemes × classifiers, by default the paper's and the current ones, and the two baselines."""
     suffix = " + subwords" if settings.subwords else ""
     ours: dict[str, Method] = {
-        f"{scheme}{suffix}, {classifier}": settings.replace(scheme=scheme, classifier=classifier, min_confidence=0)
-        for scheme, classifier in product(schemes, classifiers)
+        f"{scheme}{suffix}, {classifier}": settings.replace(
+            scheme=scheme, classifier=classifier, min_confidence=0
+        )
+        for scheme, classifier in product(
+            schemes or usual_schemes(settings), classifiers or [settings.classifier]
+        )
     }
     return ours | {SCIKIT_LEARN: SCIKIT_LEARN, MAJORITY: MAJORITY}
 
 
-def usual_contenders(settings: Settings) -> dict[str, Method]:
-    return contenders(settings, list(dict.fromkeys([*PAPER_SCHEMES, settings.scheme])), [settings.classifier])
-
-
 def leaderboard(
-    sweep: Sweep, methods: Mapping[str, Method], baseline: str = SCIKIT_LEARN, progress: Progress | None = None
+    sweep: Sweep,
+    methods: Mapping[str, Method],
+    baseline: str = SCIKIT_LEARN,
+    progress: Progress | None = None,
 ) -> pd.DataFrame:
     check_choice("The baseline", baseline, [*methods])
     references = np.full(len(methods), list(methods).index(baseline))
@@ -59,8 +77,9 @@ def leaderboard(
     return table.sort_values("macro_f1", ascending=False, kind="stable", ignore_index=True)
 
 
-def ablation_steps(settings: Settings, scheme: str) -> dict[str, Method]:
-    """From TF-IDF to `scheme`, one part at a time."""
+def ablation_steps(settings: Settings) -> dict[str, Method]:
+    """From TF-IDF to improved-itc if that is the scheme, or else to contrast-itc, one part at a time."""
+    scheme = settings.scheme if settings.scheme == "improved-itc" else "contrast-itc"
     full = settings.replace(scheme=scheme, min_confidence=0)
     return {
         "tf · idf": full.replace(scheme="tfidf"),
@@ -77,13 +96,17 @@ def ablation(sweep: Sweep, steps: Mapping[str, Method], progress: Progress | Non
 
 
 def entropy_readings(settings: Settings) -> dict[str, Method]:
-    return {name: settings.replace(scheme="improved-itc", entropy=name, min_confidence=0) for name in ENTROPIES}
+    return {
+        name: settings.replace(scheme="improved-itc", entropy=name, min_confidence=0) for name in ENTROPIES
+    }
 
 
 def score_table(scores: np.ndarray, test_to_train: float) -> pd.DataFrame:
     """The mean of each row of fold scores, with its 95% interval."""
     mean, margin = scores.mean(axis=1), significance.half_width(scores, test_to_train)
-    return pd.DataFrame({"macro_f1": mean, "low": np.maximum(mean - margin, 0), "high": np.minimum(mean + margin, 1)})
+    return pd.DataFrame(
+        {"macro_f1": mean, "low": np.maximum(mean - margin, 0), "high": np.minimum(mean + margin, 1)}
+    )
 
 
 def _paired_table(

@@ -26,16 +26,27 @@ def document_table(corpus: Corpus, documents: np.ndarray, **columns: object) -> 
     taken = {*table.columns, *fields}
     extra = extra.rename(columns=lambda name: f"{name} (file)" if name in taken else name)
     # Short columns such as an ID go before the texts, where they stay in sight.
-    return pd.concat([table, extra.iloc[:, :2], corpus.texts[fields].iloc[documents], extra.iloc[:, 2:]], axis=1)
+    return pd.concat(
+        [table, extra.iloc[:, :2], corpus.texts[fields].iloc[documents], extra.iloc[:, 2:]], axis=1
+    )
 
 
-def label_names(corpus: Corpus, codes: np.ndarray) -> np.ndarray:
-    return np.array([*corpus.labels, NO_LABEL], dtype=object)[codes]
+def label_names(corpus: Corpus, codes: np.ndarray | tuple[int, int]) -> np.ndarray:
+    return np.array([*corpus.labels, NO_LABEL], dtype=object).take(codes)
+
+
+def picked_cell(result: Result, row: int, column: int) -> tuple[int, int]:
+    """The (true, predicted) codes of a cell of the drawn matrix, whose last column is the unlabelled."""
+    return row, column if column < len(result.labels) else -1
 
 
 def cell_documents(corpus: Corpus, result: Result, cell: tuple[int, int] | None) -> pd.DataFrame:
     """The test documents of one (true, predicted) cell; with no cell, every mistake."""
-    wanted = result.true != result.predicted if cell is None else (result.true == cell[0]) & (result.predicted == cell[1])
+    wanted = (
+        result.true != result.predicted
+        if cell is None
+        else (result.true == cell[0]) & (result.predicted == cell[1])
+    )
     predicted = label_names(corpus, result.predicted[wanted])
     return document_table(corpus, result.tested[wanted], predicted=predicted).sort_index()
 
@@ -47,7 +58,9 @@ def confusion_cells(result: Result, classes: np.ndarray) -> pd.DataFrame:
     rows, columns = np.nonzero(counts)
     shares = counts[rows, columns] * inverse(result.per_class["support"].to_numpy())[classes[rows]]
     codes = np.append(classes, -1)
-    return pd.DataFrame({"true": codes[rows], "predicted": codes[columns], "count": counts[rows, columns], "share": shares})
+    return pd.DataFrame(
+        {"true": codes[rows], "predicted": codes[columns], "count": counts[rows, columns], "share": shares}
+    )
 
 
 def most_confused(result: Result, limit: int) -> pd.DataFrame:
@@ -98,7 +111,9 @@ class HeldOut:
         wrong = np.flatnonzero(~self.right & (self.predicted >= 0))
         worst = wrong[np.argsort(-self.confidence[wrong], kind="stable")[:limit]]
         suggested = label_names(self.corpus, self.predicted[worst])
-        return document_table(self.corpus, self.documents[worst], suggested=suggested, confidence=self.confidence[worst])
+        return document_table(
+            self.corpus, self.documents[worst], suggested=suggested, confidence=self.confidence[worst]
+        )
 
     def at_thresholds(self, thresholds: np.ndarray) -> pd.DataFrame:
         """The share of texts that each threshold labels, and the accuracy on those."""
@@ -106,12 +121,14 @@ class HeldOut:
         surest = known[np.argsort(-self.confidence[known], kind="stable")]
         labelled = np.searchsorted(-self.confidence[surest], -thresholds, side="right")
         accuracy = np.append(0, np.cumsum(self.right[surest]))[labelled] * inverse(labelled)
-        return pd.DataFrame({"threshold": thresholds, "coverage": labelled / len(self.documents), "accuracy": accuracy})
+        return pd.DataFrame(
+            {"threshold": thresholds, "coverage": labelled / len(self.documents), "accuracy": accuracy}
+        )
 
-    def coverage_curve(self) -> pd.DataFrame:
+    def coverage_curve(self, current: float) -> pd.DataFrame:
         known = np.nan_to_num(self.confidence)
         quantiles = np.floor(1000 * np.quantile(known, np.linspace(0.025, 0.9, 36))) / 1000
-        return self.at_thresholds(np.unique(np.append(0, quantiles)))
+        return self.at_thresholds(np.unique(np.append([0, current], quantiles)))
 
 
 def held_out(experiment: Experiment, settings: Settings, progress: Progress | None = None) -> HeldOut:

@@ -13,6 +13,7 @@ from stclib.threads import slices
 
 _METHODS_PER_TASK = 8
 _REMEMBERED = 50_000
+_FIT_OVERHEAD = 50_000
 
 
 class Sweep:
@@ -36,7 +37,15 @@ class Sweep:
 
     def pending(self, methods: Iterable[Method]) -> list[Method]:
         distinct = dict.fromkeys(map(_key, methods))
-        return [key for key in distinct if any((key, fold) not in self._known for fold in range(len(self.folds)))]
+        return [
+            key for key in distinct if any((key, fold) not in self._known for fold in range(len(self.folds)))
+        ]
+
+    def effort(self, methods: Iterable[Method]) -> float:
+        """A rough cost, in passes over an index entry, for deciding whether to ask before starting."""
+        documents = len(self.folds.splits[0].train) + len(self.folds.splits[0].test)
+        entries = len(self.folds.index.tf) * documents / len(self.folds.index)
+        return len(self.folds) * sum(_FIT_OVERHEAD + entries * _passes(method) for method in methods)
 
     def scores(self, methods: Sequence[Method], progress: Progress | None = None) -> np.ndarray:
         """Macro-F1, methods × folds."""
@@ -52,11 +61,15 @@ class Sweep:
             self._known |= {(method, fold): score for method, score in zip(part, scores, strict=True)}
             if progress:
                 progress(done / len(tasks))
-        return np.array([[self._known[key, fold] for fold in range(len(self.folds))] for key in map(_key, methods)])
+        return np.array(
+            [[self._known[key, fold] for fold in range(len(self.folds))] for key in map(_key, methods)]
+        )
 
     def _run(self, tasks: list[tuple[int, list[Method]]], need_processes: bool) -> Iterator[list[float]]:
         if self._client:
-            futures = [self._client.submit(Folds.scores, self._remote_folds, *task, pure=False) for task in tasks]
+            futures = [
+                self._client.submit(Folds.scores, self._remote_folds, *task, pure=False) for task in tasks
+            ]
             return (future.result() for future in futures)
         # Threads share the prepared folds. max_nbytes keeps processes from writing the index to disk.
         backend = "loky" if need_processes else "threading"
@@ -68,6 +81,13 @@ def _key(method: Method) -> Method:
     return effective(method) if isinstance(method, Settings) else method
 
 
+def _passes(method: Method) -> int:
+    if isinstance(method, str):
+        return 40 if method == SCIKIT_LEARN else 0
+    fitting = 1 if method.classifier in ("centroid", "naive-bayes") else 40
+    return (fitting + 5 * bool(method.select)) * (15 if method.subwords else 1)
+
+
 def _uses_liblinear(method: Method) -> bool:
     """Such fits run one at a time in a process."""
     return method.classifier in ("svm", "blend") if isinstance(method, Settings) else method == SCIKIT_LEARN
@@ -77,7 +97,9 @@ def _connect(address: str) -> Any:
     try:
         from distributed import Client
     except ImportError as error:
-        raise StclibError('--scheduler needs the dask extra: pip install ".[dask]" in the checkout.') from error
+        raise StclibError(
+            '--scheduler needs the dask extra: pip install ".[dask]" in the checkout.'
+        ) from error
     try:
         return Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:

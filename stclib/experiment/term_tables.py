@@ -14,10 +14,12 @@ def ranked_terms(training: TrainingSet, settings: Settings) -> pd.DataFrame:
     ranking = training.ranking(settings)
     order = ranking.order
     terms = training.index.vocabulary.names(order)
-    return pd.DataFrame({"term": terms, "score": ranking.scores[order], "documents": training.stats.df[order]})
+    return pd.DataFrame(
+        {"term": terms, "score": ranking.scores[order], "documents": training.stats.df[order]}
+    )
 
 
-def overlap(training: TrainingSet, first: Settings, second: Settings) -> tuple[list[str], list[str], list[str]]:
+def overlap(training: TrainingSet, first: Settings, second: Settings) -> list[pd.DataFrame]:
     """The terms that both keep, that only the first keeps, and that only the second keeps; best first."""
     one, other = (
         order[: kept_count(settings.keep, len(order))]
@@ -25,11 +27,13 @@ def overlap(training: TrainingSet, first: Settings, second: Settings) -> tuple[l
         for order in [training.ranking(settings).order]
     )
     names, shared = training.index.vocabulary.names, np.isin(one, other)
-    return names(one[shared]), names(one[~shared]), names(other[~np.isin(other, one)])
+    groups = one[shared], one[~shared], other[~np.isin(other, one)]
+    return [pd.DataFrame({"term": names(ids), "documents": training.stats.df[ids]}) for ids in groups]
 
 
-def frequency_by_rank(document: Index, method: str) -> tuple[pd.DataFrame, float]:
+def frequency_by_rank(index: Index, number: int, method: str) -> tuple[pd.DataFrame, float]:
     """One document's terms (rank, term, tf, idtp), and its transition point."""
+    document = index.rows(np.array([number]))
     terms = document.vocabulary.names(document.term_ids)
     table = pd.DataFrame({"term": terms, "tf": document.tf, "idtp": idtp(document, method)})
     table = table.sort_values("tf", ascending=False, kind="stable", ignore_index=True)

@@ -10,6 +10,7 @@ from stclib.experiment import clustering
 from stclib.experiment.experiment import Experiment
 from stclib.experiment.folds import Progress
 from stclib.experiment.sweep import Sweep
+from stclib.selection.strength import EXACT_DOCUMENTS
 from stclib.settings import Settings
 
 TOLERANCE = 0.01
@@ -21,7 +22,8 @@ class SizeCurves:
     points: pd.DataFrame  # selector, terms, f
     all_terms: float
     vocabulary: int
-    one_cluster: float | None = None
+    one_cluster: float | None
+    notes: tuple[str, ...]
 
     @property
     def smallest(self) -> pd.Series | None:
@@ -49,12 +51,13 @@ def classification_curves(
     return _curves(experiment, candidates, sweep.scores(candidates, progress).mean(axis=1), None)
 
 
-def clustering_curves(experiment: Experiment, candidates: list[Settings], progress: Progress | None = None) -> SizeCurves:
+def clustering_curves(
+    experiment: Experiment, candidates: list[Settings], progress: Progress | None = None
+) -> SizeCurves:
     """K-means learns nothing from labels, so it needs no folds; seeds are averaged instead."""
     training, scores, baseline = experiment.training_set(candidates[0]), [], None
     for done, settings in enumerate(candidates, 1):
-        itc = settings.replace(scheme=clustering.SCHEME, subwords=False)
-        runs = [clustering.cluster(training, itc, seed=seed).scores for seed in range(CLUSTERING_SEEDS)]
+        runs = [clustering.cluster(training, settings, seed=seed).scores for seed in range(CLUSTERING_SEEDS)]
         scores.append(np.mean([run["f"] for run in runs]))
         baseline = runs[0]["baseline_f"]
         if progress:
@@ -62,9 +65,20 @@ def clustering_curves(experiment: Experiment, candidates: list[Settings], progre
     return _curves(experiment, candidates, np.array(scores), baseline)
 
 
-def _curves(experiment: Experiment, candidates: list[Settings], scores: np.ndarray, baseline: float | None) -> SizeCurves:
+def _curves(
+    experiment: Experiment, candidates: list[Settings], scores: np.ndarray, baseline: float | None
+) -> SizeCurves:
     whole, *selected = candidates
     points = pd.DataFrame(
-        {"selector": [each.select for each in selected], "terms": [each.keep for each in selected], "f": scores[1:]}
+        {
+            "selector": [each.select for each in selected],
+            "terms": [each.keep for each in selected],
+            "f": scores[1:],
+        }
     )
-    return SizeCurves(points, float(scores[0]), int(experiment.training_set(whole).frequent(whole).sum()), baseline)
+    training = experiment.training_set(whole)
+    sampled = len(training.index) > EXACT_DOCUMENTS and (points["selector"] == "ts").any()
+    notes = (
+        (f"Term Strength uses a seeded sample of at most {EXACT_DOCUMENTS:,} documents.",) if sampled else ()
+    )
+    return SizeCurves(points, float(scores[0]), int(training.frequent(whole).sum()), baseline, notes)

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from stclib.catalogue import SCHEMES
+from stclib.catalogue import SCHEMES, WEIGHTS
 from stclib.model.training import TrainingSet
 from stclib.settings import Settings
 from stclib.text.index import Index
@@ -39,9 +39,13 @@ class WeightTables:
             table = self.of_documents(words.rows(np.arange(batch.start, batch.stop)))
             yield table.assign(document=table["document"] + batch.start)
 
-    def of_documents(self, index: Index) -> pd.DataFrame:
+    def of_documents(self, index: Index, sliders: Settings | None = None) -> pd.DataFrame:
         """A row per (document, term). `raw_weight` is the product of the factors, `weight` it at length 1."""
-        settings, space, scheme = self._settings, self._placed.space, SCHEMES[self._settings.scheme]
+        settings, space, scheme = (
+            sliders or self._settings,
+            self._placed.space,
+            SCHEMES[self._settings.scheme],
+        )
         words = index.within(space.vocabulary)
         raw = Placed(space, words, None, None).word_weights(settings)
         columns = {
@@ -73,13 +77,13 @@ class WeightTables:
         words, weights = self._class_means(code)
         holders = np.bincount(words.term_ids, minlength=len(weights))
         entries = self.of_documents(words).drop(columns=["document", "term", "weight", "raw_weight"])
-        table = entries.groupby(words.term_ids).mean()
+        table = entries.groupby(words.term_ids).mean().rename(columns={"position_factor": "P"})
         ids = table.index.to_numpy()
         leading = {
             "term": _names(words.vocabulary, ids),
             "weight": weights[ids],
-            "documents in class": holders[ids],
-            "documents in all": self._training.stats.df[self._kept[ids]],
+            "n_c": holders[ids],
+            "n": self._training.stats.df[self._kept[ids]],
         }
         table = pd.concat([pd.DataFrame(leading, index=ids), table], axis=1)
         return table.sort_values("weight", ascending=False, kind="stable", ignore_index=True)
@@ -91,6 +95,14 @@ class WeightTables:
         return words, vectors.sum(axis=0) / max(1, len(members))
 
 
+def document_weights(training: TrainingSet, settings: Settings, index: Index, document: int) -> pd.DataFrame:
+    """One document's table by term, heaviest first, with `flat`: the weight with every position weight at 0."""
+    row, tables = index.rows(np.array([document])), WeightTables(training, settings)
+    flat = tables.of_documents(row, settings.replace(**dict.fromkeys(WEIGHTS, 0)))["weight"]
+    table = tables.of_documents(row).assign(flat=flat).set_index("term", drop=False)
+    return table.sort_values("weight", ascending=False, kind="stable")
+
+
 def term_across_schemes(training: TrainingSet, settings: Settings, term: str) -> pd.DataFrame:
     """A term's mean weight in each class under each scheme: scheme, code, weight. Empty for an unknown term."""
     term_id = training.index.vocabulary.find(Vocabulary.of([term]))[0]
@@ -98,7 +110,11 @@ def term_across_schemes(training: TrainingSet, settings: Settings, term: str) ->
     if term_id < 0 or not kept[term_id]:
         return pd.DataFrame(columns=["scheme", "code", "weight"])
     holders = training.index.documents()[training.index.term_ids == term_id]
-    index, means, sizes = training.index.rows(holders), training.index.zone_lengths.mean(axis=0), training.stats.class_sizes
+    index, means, sizes = (
+        training.index.rows(holders),
+        training.index.zone_lengths.mean(axis=0),
+        training.stats.class_sizes,
+    )
     tables = []
     for scheme in SCHEMES:
         variant = settings.replace(scheme=scheme)

@@ -40,6 +40,12 @@ class Explanation:
         lead = self.contributions[label] - self.contributions[rival]
         return lead[lead != 0].sort_values(key=np.abs, ascending=False, kind="stable")
 
+    def lead_parts(self, label: str, rival: str, leading: int) -> tuple[float, float, float, float]:
+        """From the `leading` terms, from the others, from the intercepts, and the lead that they add up to."""
+        terms = self.for_against(label, rival).to_numpy()
+        intercept, lead = (values[label] - values[rival] for values in (self.intercepts, self.scores))
+        return terms[:leading].sum(), terms[leading:].sum(), intercept, lead
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
@@ -88,7 +94,9 @@ class Model:
         write_atomically(path, model_bytes(self))
 
     def decide(self, texts: pd.DataFrame, min_confidence: float) -> tuple[np.ndarray, np.ndarray]:
-        parts = [self.linear.decide(self.vectors(texts[batch]), min_confidence) for batch in self._batches(texts)]
+        parts = [
+            self.linear.decide(self.vectors(texts[batch]), min_confidence) for batch in self._batches(texts)
+        ]
         winners, confidence = map(np.concatenate, zip(*parts, strict=True))
         return winners, confidence
 
@@ -105,7 +113,9 @@ class Model:
 
 def fit_model(training: TrainingSet, labels: tuple[str, ...], settings: Settings) -> Model:
     linear = training.classifier(settings)
-    return Model(settings, tuple(labels[code] for code in training.codes), training.placed(settings).space, linear)
+    return Model(
+        settings, tuple(labels[code] for code in training.codes), training.placed(settings).space, linear
+    )
 
 
 def _reasons(winners: np.ndarray, confidence: np.ndarray) -> Any:

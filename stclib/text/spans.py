@@ -49,6 +49,12 @@ def mark_terms(document: pd.DataFrame, options: TextOptions) -> MarkedText:
     return MarkedText(zones, [Span(*place[:3], term) for place, term in zip(found, terms, strict=True)])
 
 
+def typed_term(text: str, options: TextOptions) -> str:
+    """The term that a typed word, or pair of words, becomes."""
+    document = pd.DataFrame({"title": [text], "abstract": "", "body": ""})
+    return " ".join(span.term for span in mark_terms(document, options).spans)
+
+
 def _locate(chunk: str) -> list[tuple[int, int, str]]:
     if chunk.isascii():
         return [(0, len(chunk), chunk.lower())]

@@ -1,5 +1,7 @@
 """Short stop lists of function words. Negations and words of judgement stay: they often decide a class."""
 
+import re
+from collections import Counter
 from collections.abc import Iterable
 
 from stclib.errors import StclibError
@@ -31,7 +33,9 @@ def stop_list(words: str | Iterable[str] | None) -> tuple[str, ...]:
         return ()
     if isinstance(words, str):
         if words not in STOP_LISTS:
-            raise StclibError(f"stop_words must be a list of words or one of {', '.join(STOP_LISTS)}; got {words!r}.")
+            raise StclibError(
+                f"stop_words must be a list of words or one of {', '.join(STOP_LISTS)}; got {words!r}."
+            )
         return STOP_LISTS[words]
     listed = list(words) if isinstance(words, Iterable) else [words]
     if not all(isinstance(word, str) for word in listed):
@@ -46,3 +50,9 @@ def typed_words(text: str) -> tuple[str, ...]:
 
 def list_name(words: tuple[str, ...]) -> str | None:
     return next((name for name, listed in STOP_LISTS.items() if listed == words), None)
+
+
+def likely_language(text: str) -> str:
+    """The built-in list that stops most of this text."""
+    words = Counter(re.findall(r"[\u4e00-\u9fff]|[^\W\u4e00-\u9fff]+", text.lower()))
+    return max(STOP_LISTS, key=lambda language: sum(words[word] for word in STOP_LISTS[language]))

@@ -133,6 +133,16 @@ def test_a_cell_of_several_lines_is_not_mistaken_for_rows():
     assert table.frame.to_numpy().tolist() == rows
 
 
+@pytest.mark.parametrize(
+    "body",
+    ["Kim won, at last.\n\nKim, 21, ran, fast.\n\nKim, who led, said, so.", "a, b\n1987,100,000\n1986,9,000"],
+)
+def test_paragraphs_that_start_alike_are_not_mistaken_for_rows(body):
+    rows = [*ROWS, ["tool", "a title", body]]
+    corpus = read_corpus(upload(delimited([HEADER, *rows])))
+    assert (documents(corpus), corpus.notes) == (rows, ())
+
+
 def test_backslashes_may_escape_quotes():
     corpus = read_corpus(upload('label,text\na,"say \\"hi\\", then go"\nb,"plain"\n'))
     assert corpus.texts["body"].tolist() == ['say "hi", then go', "plain"]

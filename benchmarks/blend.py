@@ -1,0 +1,49 @@
+"""How much of the centroid should `blend` add to the SVM?
+
+Cross-validated macro-F1 on training documents, of corpora other than the accuracy table's eight.
+"""
+
+import numpy as np
+from common import frame_of, load, parser_with_folder, print_header, print_row
+
+import stclib
+from stclib import classifiers
+from stclib.experiment.scores import macro_f1
+
+CORPORA = ("arxiv_narrow", "cec_zh", "searchsnippets", "banking77", "wordnet")
+SIZES = (300, 3000)
+SHARES = (0, 1, 2, 4, 8, 16, 1e9)
+
+
+def scores_by_share(experiment: stclib.Experiment) -> np.ndarray:
+    settings = stclib.Settings.preset("accurate")
+    folds, scores = experiment.training_folds(settings), []
+    for number, split in enumerate(folds.splits):
+        training = folds[number].training
+        placed = training.placed(settings)
+        vectors, held_out = (
+            placed.vectors(settings),
+            placed.space.place(folds.index.rows(split.test)).vectors(settings),
+        )
+        svm, centroid = (fit(vectors, training.classes()) for fit in (classifiers.svm, classifiers.centroid))
+        margins, cosines = svm.products(held_out) + svm.intercepts, centroid.products(held_out)
+        winners = (training.codes[(margins + share * cosines).argmax(axis=1)] for share in SHARES)
+        scores.append([macro_f1(folds.codes[split.test], predicted) for predicted in winners])
+    return 100 * np.mean(scores, axis=0)
+
+
+def main() -> None:
+    folder, rows = parser_with_folder(__doc__).parse_args().folder, []
+    print_header(["Corpus", "Documents", "SVM", *map(str, SHARES[1:-1]), "Centroid"])
+    for name in CORPORA:
+        corpus = load(folder, name)
+        training = frame_of(corpus).iloc[stclib.Experiment(corpus).holdout.train]
+        for size in sorted({min(size, len(training)) for size in SIZES}):
+            drawn = stclib.read_corpus(training.sample(size, random_state=0))
+            rows.append(scores_by_share(stclib.Experiment(drawn, test_share=0.01)))
+            print_row([name, size, *(f"{score:.1f}" for score in rows[-1])])
+    print_row(["mean", "", *(f"{score:.1f}" for score in np.mean(rows, axis=0))])
+
+
+if __name__ == "__main__":
+    main()

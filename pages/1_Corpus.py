@@ -1,0 +1,67 @@
+"""Bring a corpus, say how to read it, and see what is in it."""
+
+import streamlit as st
+
+from stclib.corpus.health import warnings_for
+from stclib.experiment import description
+from stclib.ui import corpus_reading, display
+from stclib.ui.corpus_split import split_controls
+from stclib.ui.page import link, page
+from stclib.ui.sidebar import corpus_picker
+from stclib.ui.text import literal, notice
+from stclib.views.bars import class_bars, histogram
+
+CHARTED_CLASSES = 20
+
+with page("Corpus", needs_labels=False) as work:
+    st.title("Corpus")
+    own, sample = st.columns([2, 1], gap="large")
+    with own:
+        corpus_reading.upload(work)
+    with sample:
+        corpus_picker(work, "sample")
+    corpus, index = work.corpus, work.experiment.index(work.settings)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        corpus_reading.status(work)
+        link(*(("Home", "See its score") if corpus.labels else ("Selection", "Rank its terms")))
+
+    st.header("Columns")
+    corpus_reading.columns(work)
+    if work.draft.error:
+        st.divider()
+        literal(f"The rest of this page describes {corpus.name}.", quiet=True)
+    notice("info", *corpus.notes)
+    if len(corpus.set_aside):
+        st.subheader(f"Rows set aside: {len(corpus.set_aside):,}")
+        display.table(corpus.set_aside, "rows-set-aside", rows=5)
+
+    st.header("Lengths and zones")
+    lengths, zones = st.columns(2, gap="large")
+    with lengths:
+        counts, edges, summary = description.length_histogram(index)
+        display.chart(histogram("lengths", counts, edges, "Terms in a document", "Documents"))
+    with zones:
+        display.table(description.zone_coverage(index), "zones")
+        st.caption(summary)
+
+    if corpus.codes is None:
+        notice("warning", *warnings_for(corpus))
+        st.stop()
+    st.header("Classes")
+    sizes, edits = st.columns(2, gap="large")
+    with sizes:
+        codes, counts = description.class_sizes(corpus.codes, CHARTED_CLASSES)
+        display.chart(class_bars("class-sizes", "Documents", corpus.labels, codes, counts, ","))
+        if len(codes) < len(corpus.labels):
+            st.caption(f"The largest and the smallest of {len(corpus.labels):,} classes.")
+    with edits:
+        corpus_reading.classes(work)
+
+    st.header("Training and test")
+    controls, test_file = st.columns(2, gap="large")
+    with controls:
+        split_controls(work)
+    with test_file:
+        corpus_reading.test_file(work)
+    literal(f"{work.experiment.split_summary}.")
+    notice("warning", *work.experiment.warnings)

@@ -1,0 +1,68 @@
+"""Find better weights without looking at the test documents."""
+
+from typing import Any
+
+import streamlit as st
+
+from stclib.catalogue import WEIGHTS
+from stclib.experiment import tune
+from stclib.ui import display
+from stclib.ui.page import page
+from stclib.ui.search import search_panel
+from stclib.ui.text import notice
+from stclib.ui.waiting import may_sweep, progress
+from stclib.views.curves import weight_curve
+from stclib.views.grids import landscape_map
+
+with page("Tune") as work:
+    settings = work.settings
+    st.title("Tune")
+    train, test = work.experiment.holdout
+    st.caption(
+        f"Five-fold cross-validation on the {len(train):,} training documents. The {len(test):,} test documents are "
+        "held back, and score only the winner of a search."
+    )
+    search_panel(work)
+
+    st.header("Explore")
+    names = tune.tunable_weights(work.experiment, settings)
+    if not names:
+        notice(
+            "info",
+            f"{settings.scheme} has no position weight that matters here. Try contrast-itc or improved-itc.",
+        )
+        st.stop()
+    axes = names[:1]
+    if len(names) > 1:
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            across = st.selectbox("Across", names, format_func=WEIGHTS.__getitem__, width=220)
+            others = [name for name in names if name != across]
+            axes = [across, st.selectbox("Up", others, format_func=WEIGHTS.__getitem__, width=220)]
+            st.caption("Macro-F1 in percent. ● current, ★ best. Click a cell to set the sliders.")
+    sweep = work.study.sweep(settings)
+    wanted = [
+        point
+        for chosen in (axes, *([name] for name in names))
+        for point in tune.grid_points(settings, chosen)
+    ]
+    if not may_sweep(sweep, wanted, "Draw the heat map and curves"):
+        st.stop()
+    with progress("Cross-validating…") as step:
+        sweep.scores(wanted, step)
+
+    def set_sliders(cell: dict[str, Any]) -> None:
+        work.change(**{axes[0]: cell["column"], axes[1]: abs(cell["order"])})
+
+    if len(axes) == 2:
+        # A new key for new settings, so that an old click is neither shown nor swallows the next.
+        key = f"landscape_{abs(hash((settings, *axes)))}"
+        display.chart(
+            landscape_map(tune.landscape(sweep, settings, axes), *axes), key=key, on_click=set_sliders
+        )
+    st.caption(
+        "One weight at a time, the others as they are. The band is the 95% interval; the large dot is the current value."
+    )
+    for row in (names[:2], names[2:]):
+        for name, place in zip(row, st.columns(2, gap="large"), strict=False):
+            with place:
+                display.chart(weight_curve(tune.landscape(sweep, settings, [name]), name))

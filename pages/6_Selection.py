@@ -1,0 +1,110 @@
+"""Which terms are worth keeping, and how few are enough?"""
+
+import streamlit as st
+
+from stclib.catalogue import SELECTORS
+from stclib.experiment import clustering, term_tables
+from stclib.settings import DEFAULT_KEEP, effective
+from stclib.ui import display
+from stclib.ui.controls import tabs
+from stclib.ui.page import page
+from stclib.ui.pickers import pick_document
+from stclib.ui.selection import pinto_button, size_curves, usable, usable_selectors
+from stclib.ui.sidebar import beta_input
+from stclib.ui.text import literal, notice
+from stclib.views import tables
+from stclib.views.bars import histogram
+from stclib.views.curves import frequency_chart
+
+CHARTED_RANKS = 60
+
+with page("Selection", needs_labels=False) as work:
+    settings, corpus = usable(work), work.corpus
+    st.title("Selection")
+    pinto_button(work)
+    names = ["How many terms?", "Ranked terms", "Overlap", "Transition point", "Clusters"]
+    sizes, ranked, overlap, transition, clusters = tabs(
+        "selection_tab", names, default=names[corpus.codes is None]
+    )
+    training, selectors = (
+        work.experiment.training_set(settings),
+        usable_selectors(labels=corpus.codes is not None),
+    )
+    scope = "all documents" if corpus.codes is None else "the training documents"
+
+    if sizes.open:
+        with sizes:
+            size_curves(work)
+
+    if ranked.open:
+        with ranked:
+            name = st.selectbox("Rank by", selectors, selectors.index(settings.select or "df"), width=260)
+            chosen = settings.replace(select=name)
+            literal(f"{SELECTORS[name].title}, on {scope}. {SELECTORS[name].summary}", quiet=True)
+            with st.spinner("Ranking…", show_time=True):
+                ranking = training.ranking(chosen)
+            terms, similarities = st.columns(2, gap="large")
+            with terms:
+                display.table(term_tables.ranked_terms(training, chosen), "ranked-terms", rows=12)
+            if strength := ranking.strength:
+                with similarities:
+                    beta_input(work, "page_beta")
+                    display.chart(
+                        histogram(
+                            "similarities",
+                            *strength.histogram,
+                            "Cosine of two documents",
+                            "Pairs",
+                            strength.beta,
+                        )
+                    )
+                    notice("info", strength.summary, *ranking.notes)
+
+    if overlap.open:
+        with overlap:
+            left, middle, right = st.columns(3)
+            first, second = (
+                left.selectbox("One selector", selectors),
+                middle.selectbox("Another", selectors, 2),
+            )
+            keep = right.text_input("Terms that each keeps", "100", placeholder=DEFAULT_KEEP).strip() or None
+            with st.spinner("Ranking…", show_time=True):
+                groups = term_tables.overlap(
+                    training, *(settings.replace(select=name, keep=keep) for name in (first, second))
+                )
+            for number, (title, place) in enumerate(
+                zip(("Both", f"Only {first}", f"Only {second}"), st.columns(3), strict=True)
+            ):
+                with place:
+                    st.metric(title, f"{len(groups[number]):,}")
+                    display.table(groups[number], f"overlap-{number + 1}")
+
+    if transition.open:
+        with transition:
+            if (document := pick_document(work)) is not None:
+                table, point = term_tables.frequency_by_rank(
+                    work.experiment.index(settings), document, settings.transition
+                )
+                plot, terms = st.columns([3, 2], gap="large")
+                with plot:
+                    display.chart(frequency_chart(table.head(CHARTED_RANKS), point))
+                    st.caption(
+                        f"Its most frequent terms. The transition point is {point:.3g}, and idtp = 1 / (|TP − tf| + 1)."
+                    )
+                with terms:
+                    display.table(table, "idtp")
+
+    if clusters.open:
+        with clusters:
+            count = st.number_input("Clusters", 1, value=None, placeholder="automatic", width=200)
+            st.caption(
+                f"K-means on {scope}, with itc weights and the terms that the sidebar selects. Labels only score it."
+            )
+            itc = effective(work.settings.replace(scheme=clustering.SCHEME))
+            with st.spinner("Clustering…", show_time=True):
+                found = work.study.remember(
+                    ("clusters", itc, count),
+                    lambda: clustering.cluster(training, itc, count, work.experiment.seed),
+                )
+            notice("info", tables.clustering_line(found), *found.notes)
+            display.table(tables.clusters(found), "clusters")

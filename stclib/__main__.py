@@ -1,0 +1,3 @@
+from stclib.cli import main
+
+main()

@@ -1,0 +1,68 @@
+"""weights, terms and cluster: each is fitted on the whole file."""
+
+from typing import Annotated
+
+import typer
+
+from stclib.catalogue import SELECTORS
+from stclib.cli import terminal
+from stclib.cli.opening import open_experiment
+from stclib.cli.options import AsJson, Files, Flags, settings_from
+from stclib.errors import StclibError
+from stclib.settings import Settings, kept_count
+
+
+def weights(files: Files, reading: Flags, choices: Flags) -> None:
+    """Print every document's term weights and their factors as CSV."""
+    from stclib.experiment.weight_tables import WeightTables
+
+    settings = settings_from(choices)
+    experiment = open_experiment(files, reading)
+    training = experiment.whole_set(settings)
+    tables = WeightTables(training, settings)
+    pieces = (
+        ["Only whole words are listed, at length 1; subword pieces are not."] if settings.subwords else []
+    )
+    terminal.notes([*experiment.corpus.notes, *training.notes(settings), *pieces])
+    terminal.print_csv(tables.of_every_document())
+
+
+def terms(files: Files, reading: Flags, choices: Flags) -> None:
+    """Print terms and their scores under --select as CSV, best first."""
+    from stclib.experiment.term_tables import ranked_terms
+
+    settings = settings_from(choices)
+    if settings.select is None:
+        raise StclibError(f"Name a selector with --select: {', '.join(SELECTORS)}.")
+    experiment = open_experiment(files, reading)
+    training = experiment.whole_set(settings)
+    table = ranked_terms(training, settings)[["term", "score"]]
+    terminal.notes([*experiment.corpus.notes, *training.notes(settings)])
+    terminal.print_csv([table.head(kept_count(settings.keep or "100%", len(table)))])
+
+
+def cluster(
+    files: Files,
+    reading: Flags,
+    seeding: Flags,
+    choices: Flags,
+    clusters: Annotated[
+        int | None, typer.Option(help="Default: the number of classes, or 5 with no labels.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Cluster with k-means, on itc weights unless --scheme names another that needs no labels."""
+    from stclib.experiment import clustering
+    from stclib.views import tables
+
+    settings = settings_from(choices, Settings(scheme=clustering.SCHEME))
+    experiment = open_experiment(files, reading, seeding)
+    found = clustering.cluster(experiment.whole_set(settings), settings, clusters, experiment.seed)
+    notes = [*experiment.corpus.notes, *found.notes]
+    if as_json:
+        terminal.print_json(found.to_dict() | {"notes": notes})
+        return
+    terminal.say(f"{experiment.corpus.name}: {tables.clustering_line(found)}")
+    terminal.print_table("Clusters", tables.clusters(found), words=(2,))
+    terminal.say()
+    terminal.notes(notes, terminal.say)

@@ -1,0 +1,48 @@
+"""The entry point: bad input ends in one line on standard error and exit status 2."""
+
+import io
+import os
+import sys
+
+import typer
+
+from stclib.cli import inspecting, scoring, using
+from stclib.cli.options import with_shared_options
+from stclib.cli.terminal import note
+from stclib.errors import StclibError
+
+app = typer.Typer(
+    help="See and tune how short texts get classified.", add_completion=False, pretty_exceptions_enable=False
+)
+for command in (
+    using.dashboard,
+    scoring.evaluate,
+    scoring.compare,
+    scoring.tune,
+    inspecting.weights,
+    inspecting.terms,
+    inspecting.cluster,
+    using.train,
+    using.predict,
+    using.report,
+):
+    app.command()(with_shared_options(command))
+
+
+def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", newline="")
+    arguments = sys.argv[1:] if arguments is None else arguments
+    try:
+        status = app(arguments or ["--help"], prog_name="stclib", standalone_mode=False)
+        sys.stdout.flush()
+    except (StclibError, typer.TyperException) as error:
+        note(f"Error: {error.format_message() if isinstance(error, typer.TyperException) else error}")
+        status = 2
+    except MemoryError:
+        note("Error: out of memory. Use fewer documents, or fewer terms (--min-df, --first-terms).")
+        status = 2
+    except BrokenPipeError:  # as in `stclib weights FILE | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 1
+    sys.exit(status)

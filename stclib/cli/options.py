@@ -1,0 +1,160 @@
+"""Flags that commands share. A command asks for a group by naming it as a parameter."""
+
+import inspect
+import os
+import re
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from stclib.catalogue import CLASSIFIERS, ENTROPIES, PRESETS, SCHEMES, SELECTORS, TRANSITIONS
+from stclib.errors import StclibError
+from stclib.files import read_bytes
+from stclib.settings import DEFAULT_KEEP, MAX_FILE_BYTES, Settings
+from stclib.text.stop_lists import STOP_LISTS, typed_words
+
+Flags = dict[str, Any]  # the flags of one group that were given
+Files = Annotated[
+    list[str], typer.Argument(metavar="FILE...", help="A corpus: a file, a folder, or its parts.")
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")]
+
+
+def _one_of(choices: Iterable[str], default: object = None) -> str:
+    return f"One of {', '.join(choices)}." + (f" Default: {default}." if default else "")
+
+
+_COLUMN = 'The {} column: a name, a number, or "" for none. Default: guessed.'
+_TABLE = {
+    "encoding": (str, "The text encoding, such as gbk. Default: detected."),
+    "sheet": (str, "A workbook's sheet, by name or number."),
+    "header": (bool, "Whether the first row names the columns. Default: guessed."),
+}
+_TEXT_COLUMNS = {
+    **{f"{role}_column": (str, _COLUMN.format(role)) for role in ("title", "abstract", "body")},
+    "title_from": (str, "Take titles from the one text column: first-line or first-sentence."),
+}
+_LABELS = {
+    **{f"{role}_column": (str, _COLUMN.format(role)) for role in ("label", "split")},
+    "test": (list[str], "A file of test documents; the others are then for training."),
+    "merge": (list[str], r"OLD=NEW relabels a class; repeatable. Write = within OLD as \=."),
+    "leave_out": (list[str], "A class to leave out; repeatable."),
+}
+_SEED = {"seed": (int, "Seeds every random choice. Default: 0.")}
+_SPLIT = {
+    "test_share": (float, "The share to test on. Default: the corpus's own split, or else 0.4."),
+    "folds": (int, "Cross-validate with this many folds instead."),
+}
+_SETTINGS = {
+    "settings": (Path, "Start from a settings file."),
+    "preset": (str, f"Start from a preset. {_one_of(PRESETS)}"),
+    "scheme": (str, _one_of(SCHEMES, Settings.scheme)),
+    "title_weight": (float, f"Added to P for a term in the title. Default: {Settings.title_weight:g}."),
+    "abstract_weight": (float, f"The same for the abstract. Default: {Settings.abstract_weight:g}."),
+    "first_paragraph_weight": (
+        float,
+        f"The same for the first paragraph. Default: {Settings.first_paragraph_weight:g}.",
+    ),
+    "a": (float, f"How much an even spread adds to P. Default: {Settings.a:g}."),
+    "entropy": (str, f"E in improved-itc. {_one_of(ENTROPIES, Settings.entropy)}"),
+    "classifier": (str, _one_of(CLASSIFIERS, Settings.classifier)),
+    "subwords": (bool, "Weight pieces of words too."),
+    "min_confidence": (float, "Leave a text unlabelled if the winner leads by less."),
+    "select": (str, f"A term selector. {_one_of(SELECTORS)}"),
+    "keep": (str, f"Terms for the selector to keep: a count or a percentage. Default: {DEFAULT_KEEP}."),
+    "beta": (float, "Term Strength's similarity threshold. Default: about ten neighbours a document."),
+    "transition": (str, f"How the transition point is found. {_one_of(TRANSITIONS, Settings.transition)}"),
+    "stop_words": (str, f"A built-in list ({', '.join(STOP_LISTS)}), a file, or words with commas."),
+    "stem": (str, "Snowball stemming for a language, such as english."),
+    "word_pairs": (bool, "Count pairs of neighbouring words as terms too."),
+    "min_df": (int, "Ignore terms in fewer training documents than this."),
+    "strip_html": (bool, "Remove tags and decode entities."),
+    "first_terms": (int, "Keep only the first N terms of each text."),
+}
+_GROUPS: dict[str, tuple[str, dict[str, tuple[Any, str]]]] = {
+    "reading": ("Reading", _TABLE | _TEXT_COLUMNS | _LABELS),
+    "table": ("Reading", _TABLE),
+    "text_columns": ("Reading", _TEXT_COLUMNS),
+    "split": ("Split", _SPLIT | _SEED),
+    "seeding": ("Split", _SEED),
+    "choices": ("Settings", _SETTINGS),
+    "workers": (
+        "Parallel work",
+        {
+            "jobs": (int, "Workers on this machine; -1 for every core. Default: 1."),
+            "scheduler": (str, "A Dask scheduler's address. Needs the dask extra."),
+        },
+    ),
+}
+
+
+def with_shared_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer each group's flags in place of the parameter, and hand the command those that were given."""
+    own = inspect.signature(command).parameters
+    groups = [name for name in own if name in _GROUPS]
+
+    def run(**values: Any) -> None:
+        for group in groups:
+            flags = {name: values.pop(name) for name in _GROUPS[group][1]}
+            values[group] = {name: value for name, value in flags.items() if value not in (None, [])}
+        command(**values)
+
+    parameters = [
+        own[name].replace(kind=inspect.Parameter.KEYWORD_ONLY) for name in own if name not in groups
+    ]
+    for panel, flags in map(_GROUPS.__getitem__, groups):
+        for name, (kind, text) in flags.items():
+            annotation = Annotated[
+                kind | None, typer.Option(help=text, rich_help_panel=panel, show_default=False)
+            ]
+            parameters.append(
+                inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+            )
+    run.__name__, run.__doc__ = command.__name__, command.__doc__
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return run
+
+
+def settings_from(choices: Flags, start: Settings | None = None) -> Settings:
+    """Flags override the settings file or preset, which overrides `start`."""
+    changes = dict(choices)
+    if "settings" in changes and "preset" in changes:
+        raise StclibError("Give --settings or --preset, not both. Other flags can change either.")
+    if "settings" in changes:
+        start = Settings.load(changes.pop("settings"))
+    if "preset" in changes:
+        start = Settings.preset(changes.pop("preset"))
+    if "stop_words" in changes:
+        changes["stop_words"] = _stop_words(changes["stop_words"])
+    settings = (start or Settings()).replace(**changes)
+    if "keep" in changes and settings.select is None:
+        raise StclibError("--keep needs --select, to say which terms to keep.")
+    return settings
+
+
+def reading_from(flags: Flags) -> Flags:
+    """The keyword arguments of `read_corpus`."""
+    if "merge" not in flags:
+        return flags
+    pairs = [re.split(r"(?<!\\)=", pair, maxsplit=1) for pair in flags["merge"]]
+    if any(len(pair) != 2 for pair in pairs):
+        raise StclibError("--merge takes OLD=NEW, such as --merge football=sports.")
+    return flags | {"merge": {old.replace(r"\=", "="): new for old, new in pairs}}
+
+
+def _stop_words(value: str) -> str | tuple[str, ...]:
+    if value in STOP_LISTS:
+        return value
+    if os.path.isfile(value):  # noqa: PTH113 (pathlib raises for a list too long to be a name)
+        from stclib.corpus.decoding import decode
+
+        return typed_words(decode(value, read_bytes(value, MAX_FILE_BYTES), None).open().read())
+    if value and "," not in value:
+        raise StclibError(
+            f"--stop-words {value} is no file and no built-in list ({', '.join(STOP_LISTS)}). "
+            "To stop a single word, put a comma after it."
+        )
+    return typed_words(value)

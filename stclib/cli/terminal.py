@@ -1,0 +1,69 @@
+"""Output. What people read is shown literally; what programs read stays as typed."""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_UNWRAPPED_WIDTH = 10_000
+
+
+def _literal(value: object) -> str:
+    """Control characters in a label must not reach the terminal as commands."""
+    return _CONTROL.sub(lambda match: match.group().encode("unicode_escape").decode(), str(value))
+
+
+def say(text: str = "") -> None:
+    print(_literal(text))
+
+
+def note(text: str) -> None:
+    print(_literal(text), file=sys.stderr)
+
+
+def notes(texts: Iterable[str], write: Callable[[str], None] = note) -> None:
+    for text in texts:
+        write(f"Note: {text}")
+
+
+def print_table(title: str, frame: "pd.DataFrame", words: Iterable[int] = (0,)) -> None:
+    """`words` are the columns that align left."""
+    table = Table(box=None, pad_edge=False, header_style="bold")
+    for number, name in enumerate(frame.columns):
+        table.add_column(
+            Text(_literal(name)), justify="left" if number in words else "right", overflow="fold"
+        )
+    for row in frame.to_numpy(dtype=object):
+        table.add_row(*(Text(_literal(cell)) for cell in row))
+    console = Console(width=None if sys.stdout.isatty() else _UNWRAPPED_WIDTH)
+    console.print(Text(f"\n{title}", style="underline"), table)
+
+
+def print_json(content: Any) -> None:
+    print(json.dumps(content, ensure_ascii=False, indent=2))
+
+
+def print_csv(batches: Iterable["pd.DataFrame"]) -> None:
+    for number, batch in enumerate(batches):
+        sys.stdout.write(batch.to_csv(index=False, header=number == 0, lineterminator="\n"))
+
+
+@contextmanager
+def progress(label: str) -> Iterator[Callable[[float], None]]:
+    from rich.progress import Progress
+
+    with Progress(
+        console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty(), redirect_stdout=False
+    ) as bar:
+        task = bar.add_task(label, total=1)
+        yield lambda done: bar.update(task, completed=done)

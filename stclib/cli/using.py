@@ -1,0 +1,94 @@
+"""dashboard, train, predict and report."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import stclib
+from stclib.cli import terminal
+from stclib.cli.opening import open_experiment
+from stclib.cli.options import Files, Flags, reading_from, settings_from
+from stclib.files import check_writable, write_atomically
+from stclib.settings import Settings
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Output = Annotated[Path, typer.Option("--output", "-o", help="The file to write.")]
+
+
+def dashboard(
+    reading: Flags,
+    split: Flags,
+    choices: Flags,
+    files: Annotated[
+        list[str] | None, typer.Argument(metavar="[FILE]...", help="A corpus to open on.")
+    ] = None,
+    port: Annotated[
+        int | None, typer.Option(min=1, max=65535, help="Default: 8501, or the next that is free.")
+    ] = None,
+    host: Annotated[str, typer.Option(help="Any other address lets others in, with no login.")] = "127.0.0.1",
+    no_browser: Annotated[bool, typer.Option("--no-browser", help="Do not open a browser.")] = False,
+) -> None:
+    """Start the dashboard."""
+    from stclib.ui.launch import serve
+
+    serve(
+        files or [], reading_from(reading), split, settings_from(choices), host, port, browser=not no_browser
+    )
+
+
+def train(files: Files, output: Output, reading: Flags, choices: Flags) -> None:
+    """Fit a model on every document that the corpus does not mark as test, and save it."""
+    settings = settings_from(choices)
+    check_writable(output, files)
+    experiment = open_experiment(files, reading)
+    model = experiment.train(settings)
+    model.save(output)
+    terminal.notes(experiment.corpus.notes)
+    terminal.say(f"Saved {output}: {len(model.labels):,} classes, fitted on {experiment.training_summary}.")
+
+
+def predict(
+    model: Annotated[Path, typer.Argument(help="A file from `stclib train` or the dashboard.")],
+    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="The texts to label.")],
+    table: Flags,
+    text_columns: Flags,
+    min_confidence: Annotated[float | None, typer.Option(help="Replaces the model's threshold.")] = None,
+    settings: Annotated[
+        Path | None, typer.Option(help="A settings file; only its threshold applies.")
+    ] = None,
+) -> None:
+    """Print the input's rows as CSV, with `predicted` and `confidence` added."""
+    from stclib.corpus.reading import read_table
+    from stclib.model.labelling import Unlabelled, labelled_rows, texts_for
+
+    loaded = stclib.load_model(model)
+    if min_confidence is None:
+        min_confidence = (Settings.load(settings) if settings else loaded.settings).min_confidence
+    loaded = replace(loaded, settings=loaded.settings.replace(min_confidence=min_confidence))
+    rows, unlabelled = read_table(files, **table), Unlabelled()
+    texts, how = texts_for(loaded, rows, **text_columns)
+
+    def batches() -> Iterator["pd.DataFrame"]:
+        for batch in labelled_rows(loaded, rows, texts):
+            unlabelled.add(batch)
+            yield batch.iloc[:, :-1]
+
+    terminal.print_csv(batches())
+    terminal.notes([*rows.notes, *how, *unlabelled.notes(rows)])
+
+
+def report(files: Files, output: Output, reading: Flags, split: Flags, choices: Flags) -> None:
+    """Write a self-contained HTML report."""
+    from stclib.views.report import report_html
+
+    settings = settings_from(choices)
+    check_writable(output, files)
+    with terminal.progress("Cross-validating") as progress:
+        html = report_html(open_experiment(files, reading, split), settings, progress=progress)
+    write_atomically(output, html.encode())
+    terminal.say(f"Saved {output}.")

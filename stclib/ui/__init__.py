@@ -1,0 +1,1 @@
+"""The dashboard's state and widgets: the only part of stclib that imports Streamlit."""

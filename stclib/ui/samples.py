@@ -1,0 +1,19 @@
+"""Where the dashboard's files are, and the sample corpora among them."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+# A wheel carries app.py, pages and sample_data inside the package; a checkout has them beside it.
+DASHBOARD = _PACKAGE / "_dashboard" if (_PACKAGE / "_dashboard").is_dir() else _PACKAGE.parent
+
+SAMPLES = {
+    "news_en": "Sample: English news",
+    "news_zh": "Sample: Chinese news",
+    "tickets_en": "Sample: support tickets",
+}
+DEFAULT_SAMPLE = "news_en"
+SAMPLE_NOTE = "Fictional, model-written and model-labelled: for trying things, not as evidence."
+
+
+def sample_path(name: str) -> str:
+    return str(DASHBOARD / "sample_data" / f"{name}.csv")

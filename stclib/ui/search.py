@@ -1,0 +1,44 @@
+"""The Tune page's search: start it, stop it, and see how its winner does."""
+
+import streamlit as st
+
+from stclib.experiment.significance import BETTER
+from stclib.experiment.tune import CHOICES, Search
+from stclib.ui import display
+from stclib.ui.sidebar import save_settings
+from stclib.ui.text import notice
+from stclib.ui.waiting import progress
+from stclib.ui.workspace import Workspace
+from stclib.views import tables
+
+
+def search_panel(work: Workspace) -> None:
+    study = work.study
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        also = st.pills("Besides the weights, search", list(CHOICES), selection_mode="multi")
+        seconds = st.number_input("Time budget in seconds", 1, 3600, 60, step=10, width=190)
+        started = st.button("Search", type="primary", icon=":material/search:")
+        stop = st.empty()
+    with st.container():
+        if started:
+            # Any click ends this run. The next finds the search in the study, and reports its best so far.
+            stop.button("Stop", icon=":material/stop:")
+            study.search, study.tuned = (
+                Search(work.experiment, study.sweep(work.settings), work.settings, also),
+                None,
+            )
+            with progress("Searching…") as step:
+                study.search.run(seconds, step)
+            stop.empty()
+        if study.search and study.search.scores:
+            with st.spinner("Scoring the winner…"):
+                study.tuned = study.search.outcome()
+        study.search = None
+        if tuned := study.tuned:
+            notice("success" if tuned.gain.verdict == BETTER else "warning", tuned.conclusion, tuned.summary)
+            display.table(tables.tuning(tuned), "tuning")
+            with st.container(horizontal=True):
+                in_use = tuned.settings == work.settings
+                label = "These settings are in use" if in_use else "Use these settings"
+                st.button(label, key="use_tuned", disabled=in_use, on_click=work.use, args=(tuned.settings,))
+                save_settings(tuned.settings, "save_tuned")

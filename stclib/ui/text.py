@@ -1,0 +1,18 @@
+"""Text that may hold users' words. Streamlit's own text elements would render it as Markdown."""
+
+from html import escape
+
+import streamlit as st
+
+
+def notice(kind: str, *lines: str) -> None:
+    """`kind` is info, success, warning or error."""
+    if lines:
+        paragraphs = "".join(f"<p>{escape(line)}</p>" for line in lines)
+        st.html(
+            f'<div class="notice {kind}" role="{"alert" if kind == "error" else "status"}">{paragraphs}</div>'
+        )
+
+
+def literal(text: str, *, quiet: bool = False) -> None:
+    st.html(f'<p class="literal{" quiet" * quiet}">{escape(text)}</p>')

@@ -1,0 +1,65 @@
+"""Long work: a progress bar once it lasts, and a button before it starts."""
+
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+import streamlit as st
+
+from stclib.experiment import mistakes
+from stclib.experiment.folds import Method, Progress
+from stclib.experiment.result import Result
+from stclib.experiment.sweep import Sweep
+from stclib.settings import Settings, effective
+from stclib.ui.workspace import Workspace
+
+_QUIET_SECONDS = 0.4
+_UNASKED_EFFORT = 60_000_000  # a few seconds
+
+
+@contextmanager
+def progress(label: str) -> Iterator[Progress]:
+    """Each step also lets Streamlit abandon the work if a control has moved."""
+    started, place = time.monotonic(), st.empty()
+
+    def step(done: float) -> None:
+        if time.monotonic() - started > _QUIET_SECONDS:
+            place.progress(done, f"{label} {done:.0%}")
+
+    with place, st.spinner(label, show_time=True):
+        yield step
+    place.empty()
+
+
+def evaluated(work: Workspace, settings: Settings | None = None) -> Result:
+    with progress("Scoring…") as step:
+        return work.experiment.evaluate(settings or work.settings, progress=step)
+
+
+def held_out(work: Workspace) -> mistakes.HeldOut:
+    settings = effective(work.settings).replace(min_confidence=0)
+    with progress("Cross-validating…") as step:
+        return work.study.remember(
+            ("held out", settings), lambda: mistakes.held_out(work.experiment, settings, step)
+        )
+
+
+def may_sweep(sweep: Sweep, methods: Iterable[Method], label: str) -> bool:
+    """True if the scores are known or quick to get, or if the user has just asked for them."""
+    pending = sweep.pending(methods)
+    if sweep.effort(pending) < _UNASKED_EFFORT:
+        return True
+    return asked(
+        label,
+        f"It takes {len(pending) * len(sweep.folds):,} fits, so it waits for you. Moving any control stops it.",
+    )
+
+
+def asked(label: str, why: str) -> bool:
+    place = st.empty()
+    with place.container():
+        pressed = st.button(label, type="primary", icon=":material/play_arrow:")
+        st.caption(why)
+    if pressed:
+        place.empty()
+    return pressed

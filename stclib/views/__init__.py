@@ -1,0 +1,1 @@
+"""Results as charts, escaped HTML, tables for download and the report. No Streamlit here."""

@@ -1,0 +1,125 @@
+"""A chart is a table and a data-free Vega-Lite spec.
+
+Specs are built once, since Altair takes tens of milliseconds over each. Users' strings are only ever values
+in columns with fixed names; order and colour travel in the table too.
+"""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, wraps
+from typing import Any, ParamSpec
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+Spec = dict[str, Any]
+Parameters = ParamSpec("Parameters")
+
+# Okabe and Ito's and Paul Tol's colour-blind safe colours, those that show on both light and dark.
+PALETTE = (
+    "#2a85c4",
+    "#e69f00",
+    "#009e73",
+    "#cc79a7",
+    "#d55e00",
+    "#56b4e9",
+    "#999933",
+    "#aa4499",
+    "#44aa99",
+    "#8c8c8c",
+)
+ACCENT, AGAINST, NEUTRAL = "#2a85c4", "#e07b28", "#8c93a0"
+INK = "currentColor"  # follows the page's text colour
+LABEL_LIMIT = 320
+PICK = "pick"  # the name of a clickable chart's selection
+_FILE_WIDTH = 620
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    name: str
+    data: pd.DataFrame
+    spec: Spec
+    height: int  # of the plot, without its axes
+    width: int | None = None  # None fills the space there is
+
+    def sized_spec(self) -> Spec:
+        if self.width:
+            return self.spec | {"height": self.height, "width": self.width, "autosize": {"type": "pad"}}
+        return self.spec | {"height": self.height, "autosize": {"type": "fit-x", "contains": "padding"}}
+
+    def svg(self) -> str:
+        import vl_convert
+
+        return vl_convert.vegalite_to_svg(self._standalone(), allowed_base_urls=[])
+
+    def png(self) -> bytes:
+        import vl_convert
+
+        return vl_convert.vegalite_to_png(self._standalone(), scale=2, allowed_base_urls=[])
+
+    def _standalone(self) -> Spec:
+        values = json.loads(self.data.to_json(orient="records"))
+        look = {"view": {"stroke": None}, "axis": {"gridColor": "#e6e8ec", "domain": False, "ticks": False}}
+        size = {"height": self.height, "width": self.width or _FILE_WIDTH}
+        return (
+            self.spec
+            | size
+            | {"data": {"values": values}, "config": self.spec["config"] | look, "padding": 12}
+        )
+
+
+def built_once(build: Callable[Parameters, Any]) -> Callable[Parameters, Spec]:
+    @wraps(build)
+    def spec(*args: Parameters.args, **kwargs: Parameters.kwargs) -> Spec:
+        return {
+            key: value
+            for key, value in build(*args, **kwargs).to_dict().items()
+            if key not in ("data", "datasets")
+        }
+
+    return cache(spec)  # type: ignore[return-value]
+
+
+def base() -> alt.Chart:
+    return alt.Chart().encode(description="description:N")
+
+
+def colours(codes: Any) -> np.ndarray:
+    """A class keeps its colour on every page."""
+    return np.take(PALETTE, np.asarray(codes, int), mode="wrap")
+
+
+def own_colour() -> alt.Color:
+    return alt.Color("colour:N", scale=None)
+
+
+def by_order(field: str = "order") -> alt.EncodingSortField:
+    return alt.EncodingSortField(field, op="min")
+
+
+def names_axis(field: str, title: str | None = None) -> alt.Y:
+    axis = alt.Axis(labelLimit=LABEL_LIMIT, labelOverlap=False, maxExtent=LABEL_LIMIT, grid=False)
+    return alt.Y(f"{field}:N", title=title, sort=by_order(), axis=axis)
+
+
+def percent_axis() -> alt.Axis:
+    return alt.Axis(format=".0%", tickCount=5)
+
+
+def zoomed_percent_axis() -> alt.Axis:
+    return alt.Axis(format=".1~%", tickCount=5)
+
+
+def click(*fields: str) -> alt.Parameter:
+    return alt.selection_point(name=PICK, fields=list(fields), toggle=False)
+
+
+def percent(value: float) -> str:
+    return f"{value:.1%}"
+
+
+def points(difference: float) -> str:
+    return f"{round(100 * difference, 1) + 0.0:+.1f}"

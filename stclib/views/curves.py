@@ -1,0 +1,154 @@
+"""Line charts: a weight's curve, vocabulary size, coverage, and a document's frequencies."""
+
+import altair as alt
+import pandas as pd
+
+from stclib.catalogue import SELECTORS, WEIGHTS
+from stclib.experiment.vocabulary_size import SizeCurves
+from stclib.views.chart import (
+    ACCENT,
+    AGAINST,
+    INK,
+    NEUTRAL,
+    PALETTE,
+    Chart,
+    base,
+    built_once,
+    click,
+    percent,
+    zoomed_percent_axis,
+)
+
+_ZOOMED = alt.Scale(zero=False)
+_SHAPES = ("circle", "square", "triangle-up", "diamond", "cross", "triangle-down")
+
+
+def _dots(chart: alt.Chart) -> alt.Chart:
+    """Larger and in another colour where `current` is set."""
+    current = alt.when("datum.current")
+    return chart.mark_circle(opacity=1).encode(
+        color=current.then(alt.value(AGAINST)).otherwise(alt.value(ACCENT)),
+        size=current.then(alt.value(150)).otherwise(alt.value(55)),
+        tooltip="description:N",
+    )
+
+
+@built_once
+def _banded(title: str) -> alt.LayerChart:
+    along = base().encode(x=alt.X("value:Q", title=title))
+    y = alt.Y("low:Q", title="Macro-F1", scale=_ZOOMED, axis=zoomed_percent_axis())
+    band = along.mark_area(color=ACCENT, opacity=0.16, aria=False).encode(y=y, y2="high:Q")
+    line = along.encode(y="macro_f1:Q")
+    return alt.layer(band, line.mark_line(color=ACCENT, aria=False), _dots(line))
+
+
+def weight_curve(table: pd.DataFrame, name: str) -> Chart:
+    data = table[["macro_f1", "low", "high", "current"]].assign(value=table[name])
+    data["description"] = (
+        f"{WEIGHTS[name]} " + data["value"].map("{:g}: ".format) + data["macro_f1"].map(percent)
+    )
+    return Chart(f"curve-{name}", data, _banded(WEIGHTS[name]), 150)
+
+
+@built_once
+def _by_size(title: str, selectors: tuple[str, ...]) -> alt.LayerChart:
+    places = [list(SELECTORS).index(name) for name in selectors]
+    colour = alt.Scale(domain=list(selectors), range=[PALETTE[place % len(PALETTE)] for place in places])
+    shape = alt.Scale(domain=list(selectors), range=[_SHAPES[place % len(_SHAPES)] for place in places])
+    lines = (
+        base()
+        .transform_filter("datum.reference == ''")
+        .encode(
+            x=alt.X(
+                "terms:Q",
+                title="Terms kept (log scale)",
+                scale=alt.Scale(type="log", nice=False, padding=12),
+                axis=alt.Axis(
+                    grid=False,
+                    labelOverlap=True,
+                    values=[step * 10**power for power in range(8) for step in (1, 2, 5)],
+                ),
+            ),
+            y=alt.Y("f:Q", title=title, scale=_ZOOMED, axis=zoomed_percent_axis()),
+            color=alt.Color("selector:N", title=None, scale=colour, legend=alt.Legend(orient="top")),
+        )
+    )
+    dots = lines.mark_point(filled=True, size=70, opacity=1).encode(
+        shape=alt.Shape("selector:N", title=None, scale=shape), tooltip="description:N"
+    )
+    ring = (
+        lines.transform_filter("datum.smallest").mark_point(size=420, aria=False).encode(color=alt.value(INK))
+    )
+    references = base().transform_filter("datum.reference != ''").encode(y="f:Q")
+    names = references.mark_text(align="left", dx=4, dy=-8, color=INK, aria=False).encode(
+        x=alt.value(0), text="description:N"
+    )
+    return alt.layer(
+        references.mark_rule(color=NEUTRAL, strokeDash=[5, 4], strokeWidth=1.5),
+        names,
+        lines.mark_line(aria=False),
+        dots,
+        ring,
+    )
+
+
+def size_chart(curves: SizeCurves) -> Chart:
+    smallest = curves.smallest
+    data = curves.points.assign(
+        reference="", smallest=smallest is not None and curves.points.index == smallest.name
+    )
+    data["description"] = (
+        data["selector"] + data["terms"].map(", {:,} terms: ".format) + data["f"].map(percent)
+    )
+    levels = {f"all {curves.vocabulary:,} terms": curves.all_terms, "one cluster": curves.one_cluster}
+    references = pd.DataFrame(
+        {"reference": name, "f": f, "description": f"{name}: {percent(f)}", "smallest": False, "selector": ""}
+        for name, f in levels.items()
+        if f is not None
+    )
+    title = "Macro-F1" if curves.one_cluster is None else "Clustering F"
+    spec = _by_size(title, tuple(data["selector"].unique()))
+    return Chart("vocabulary-size", pd.concat([data, references], ignore_index=True), spec, 330)
+
+
+@built_once
+def _coverage() -> alt.LayerChart:
+    line = base().encode(
+        x=alt.X(
+            "coverage:Q",
+            title="Coverage: the share of texts that get a label",
+            axis=zoomed_percent_axis(),
+            scale=_ZOOMED,
+        ),
+        y=alt.Y("accuracy:Q", title="Accuracy on those", scale=_ZOOMED, axis=zoomed_percent_axis()),
+    )
+    return alt.layer(line.mark_line(color=ACCENT, aria=False), _dots(line).add_params(click("threshold")))
+
+
+def coverage_chart(curve: pd.DataFrame, threshold: float) -> Chart:
+    data = curve.assign(current=curve["threshold"] == threshold)
+    data["description"] = [
+        f"Threshold {row.threshold:g}: {percent(row.accuracy)} right on {percent(row.coverage)} of texts"
+        for row in curve.itertuples()
+    ]
+    return Chart("accuracy-against-coverage", data, _coverage(), 280)
+
+
+@built_once
+def _by_rank() -> alt.LayerChart:
+    line = base().encode(
+        x=alt.X("rank:Q", title="Rank", axis=alt.Axis(tickMinStep=1)),
+        y=alt.Y("tf:Q", title="Frequency", axis=alt.Axis(tickMinStep=1)),
+    )
+    level = alt.Chart().transform_filter("datum.rank == 1").encode(y="point:Q")
+    name = level.mark_text(align="right", dy=-8, color=INK).encode(x=alt.value("width"), text="note:N")
+    rule = level.mark_rule(color=AGAINST, strokeDash=[5, 4], strokeWidth=2)
+    return alt.layer(rule, name, line.mark_line(color=ACCENT, aria=False), _dots(line))
+
+
+def frequency_chart(table: pd.DataFrame, point: float) -> Chart:
+    data = table.assign(point=point, note=f"transition point {point:.3g}", current=table["tf"] == point)
+    data["description"] = (
+        data["term"] + data["tf"].map(": tf {}".format) + data["idtp"].map(", idtp {:.2f}".format)
+    )
+    return Chart("frequency-by-rank", data, _by_rank(), 280)

@@ -1,0 +1,26 @@
+"""The method in words, with its tables filled from the catalogue. `make docs` writes it to docs/method.md."""
+
+from jinja2 import Environment, PackageLoader, select_autoescape
+
+from stclib import catalogue
+
+TEMPLATES = Environment(
+    loader=PackageLoader("stclib.views"),
+    autoescape=select_autoescape(["html"]),
+    trim_blocks=True,
+    lstrip_blocks=True,
+    keep_trailing_newline=True,
+)
+
+RECONSTRUCTED = (
+    "The entropy factor E and the position factor P are reconstructed from Li and Qu's prose. Their equations, "
+    "tables and data were not available, so no score here is the paper's."
+)
+
+
+def method_markdown() -> str:
+    return TEMPLATES.get_template("method.md").render(vars(catalogue), reconstructed=RECONSTRUCTED)
+
+
+if __name__ == "__main__":
+    print(f"# The method\n\n{method_markdown()}", end="")

@@ -1,0 +1,59 @@
+"""The Python and the shell command that give the result on screen."""
+
+import shlex
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from stclib.settings import Settings, changed_from_defaults
+from stclib.text.stop_lists import list_name
+
+Options = Mapping[str, Any]
+
+
+def python_code(files: Sequence[str], reading: Options, split: Options, settings: Settings) -> str:
+    source = files[0] if len(files) == 1 else list(files)
+    return (
+        "import stclib\n\n"
+        f"corpus = stclib.read_corpus({_arguments(reading, repr(source))})\n"
+        f"experiment = stclib.Experiment({_arguments(split, 'corpus')})\n"
+        f"settings = stclib.Settings({_arguments(settings_options(settings))})\n"
+        "result = experiment.evaluate(settings)\n"
+        "print(result.macro_f1)\n"
+    )
+
+
+def shell_command(files: Sequence[str], reading: Options, split: Options, settings: Settings) -> str:
+    words = ["stclib", "evaluate", *(f"./{name}" if name.startswith("-") else name for name in files)]
+    for name, value in {**reading, **split, **settings_options(settings)}.items():
+        flag = name.replace("_", "-")
+        if isinstance(value, bool):
+            words.append(f"--{flag}" if value else f"--no-{flag}")
+        elif name == "merge":
+            words += [
+                word
+                for old, new in value.items()
+                for word in ("--merge", old.replace("=", r"\=") + f"={new}")
+            ]
+        elif name == "stop_words" and not isinstance(value, str):
+            words += ["--stop-words", ",".join(value) + ","]  # the comma says that it is no file's name
+        else:
+            words += [
+                word
+                for item in (value if isinstance(value, list | tuple) else [value])
+                for word in (f"--{flag}", str(item))
+            ]
+    return shlex.join(words)
+
+
+def settings_options(settings: Settings) -> dict[str, Any]:
+    """What differs from the defaults, with a built-in stop list by its name."""
+    changed = changed_from_defaults(settings)
+    if settings.stop_words:
+        changed["stop_words"] = list_name(settings.stop_words) or list(settings.stop_words)
+    return changed
+
+
+def _arguments(options: Options, *leading: str) -> str:
+    arguments = [*leading, *(f"{name}={value!r}" for name, value in options.items())]
+    line = ", ".join(arguments)
+    return line if len(line) < 60 else "".join(f"\n    {argument}," for argument in arguments) + "\n"

@@ -1,0 +1,107 @@
+"""Drive a real dashboard in real Chromium. The browser benchmark uses this too."""
+
+import shutil
+import socket
+import subprocess
+import time
+import urllib.request
+from contextlib import contextmanager
+
+from playwright.sync_api import expect
+
+CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+PATIENCE_MS = 90_000
+expect.set_options(timeout=PATIENCE_MS)
+
+
+@contextmanager
+def serving(command, **options):
+    """Yields the address and the process. `command` gets the port."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    process = subprocess.Popen(command(port), stdout=subprocess.DEVNULL, **options)
+    address, direct = f"http://127.0.0.1:{port}", urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    try:
+        for _ in range(600):
+            assert process.poll() is None, "the server stopped"
+            try:
+                direct.open(f"{address}/_stcore/health", timeout=5).close()
+                break
+            except OSError:
+                time.sleep(0.2)
+        yield address, process
+    finally:
+        process.kill()
+        process.wait()
+
+
+def settle(page):
+    """Wait until no script has run, and nothing has been loading, for a moment."""
+    page.wait_for_function(
+        """() => {
+            const state = document.querySelector('[data-testid=stApp]')?.dataset.testScriptState;
+            const busy = state !== 'notRunning' || document.querySelector('[data-testid=stSkeleton]')
+                || !document.querySelector('.st-key-navigation');
+            if (busy || !window.calmSince) window.calmSince = performance.now();
+            const done = performance.now() - window.calmSince > 700;
+            if (done) window.calmSince = 0;
+            return done;
+        }""",
+        timeout=PATIENCE_MS,
+    )
+    assert page.get_by_test_id("stException").all_inner_texts() == []
+
+
+def visit(page, address):
+    page.goto(address)
+    settle(page)
+
+
+def go_to(page, name):
+    page.locator(".st-key-navigation").get_by_role("link", name=name, exact=True).click()
+    expect(page).to_have_title(f"{name} · stclib")
+    settle(page)
+
+
+def press(page, name, role="button"):
+    page.get_by_role(role, name=name).first.click()
+    settle(page)
+
+
+def upload(page, name, path):
+    """`name` is the uploader's. It is replaced by an empty one once the file has been taken."""
+    box = page.locator(f"[class*=st-key-{name}_]")
+    key = next(word for word in box.get_attribute("class").split() if word.startswith("st-key-"))
+    box.locator("input[type=file]").set_input_files(path)
+    expect(page.locator(f".{key}")).to_have_count(0)
+    settle(page)
+
+
+def slider(page, name):
+    return page.locator(f".st-key-{name} input[type=range]")
+
+
+def nudge(page, name, steps):
+    for _ in range(abs(steps)):
+        slider(page, name).press("ArrowRight" if steps > 0 else "ArrowLeft")
+        settle(page)
+
+
+def choose(page, label, option):
+    box = page.get_by_role("combobox", name=label).first
+    box.click()
+    box.fill(option)
+    page.get_by_role("option", name=option).first.click()
+    settle(page)
+
+
+def mark(page, description):
+    return page.get_by_test_id("stVegaLiteChart").get_by_label(description, exact=True)
+
+
+def download(page, file_name, folder):
+    with page.expect_download(timeout=PATIENCE_MS) as started:
+        page.locator(f".st-key-download_{file_name.replace('.', '-')} button:visible").click()
+    started.value.save_as(folder / file_name)
+    return folder / file_name
