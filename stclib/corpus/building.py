@@ -94,7 +94,9 @@ def build_corpus(
     others = [name for name in table.frame if name not in asdict(columns).values()]
     extra = table.frame[others][kept].reset_index(drop=True)
     rows = table.rows[kept]
-    return Corpus(table.name, texts, labels, codes, rows, extra, is_test, columns, set_aside, tuple(notes))
+    return Corpus(
+        table.name, texts, labels, codes, rows, extra, is_test, columns, set_aside, tuple(notes), title_from
+    )
 
 
 def _repeat_header(table: Table, columns: Columns) -> np.ndarray:
