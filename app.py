@@ -26,32 +26,25 @@ with page("Home") as work:
 
     score, change, accuracy = st.columns(3, border=True, gap="small")
     with score:
-        st.metric(
-            "Macro-F1",
-            percent(result.macro_f1),
-            help="The mean of the classes' F-scores on the test documents.",
-        )
+        st.metric("Macro-F1", percent(result.macro_f1), help="The mean of the classes' F-scores on the test documents.")
         st.caption(f"95% interval {span(*result.macro_f1_interval)}")
     with change:
         st.metric(
             "Change against TF-IDF",
             f"{points(gain.difference)} points",
-            help=f"TF-IDF on whole words, with the same classifier and text options, scores {percent(baseline.macro_f1)}.",
+            help=f"TF-IDF on whole words, with this classifier and text options, scores {percent(baseline.macro_f1)}.",
         )
         st.caption(f"{gain.verdict.capitalize()}: {points(gain.low)} to {points(gain.high)}")
     with accuracy:
         st.metric("Accuracy", percent(result.accuracy))
         st.caption(
-            f"{result.test:,} test documents"
-            + (f", {result.unlabelled:,} unlabelled" if result.unlabelled else "")
+            f"{result.test:,} test documents" + (f", {result.unlabelled:,} unlabelled" if result.unlabelled else "")
         )
 
     with st.container(horizontal=True, vertical_alignment="center"):
         lines = []
         if gain.difference < 0:
-            lines.append(
-                f"These settings lose to TF-IDF here{', though within noise' * (gain.verdict == UNCLEAR)}."
-            )
+            lines.append(f"These settings lose to TF-IDF here{', though within noise' * (gain.verdict == UNCLEAR)}.")
         if work.study.explored:
             lines.append(
                 "This score is exploratory: you have seen the test documents' results while changing settings."
@@ -59,10 +52,7 @@ with page("Home") as work:
         if lines:
             notice("warning", " ".join(lines))
         else:
-            literal(
-                f"{work.corpus.name}: {experiment.split_summary}. Move a slider to see what changes.",
-                quiet=True,
-            )
+            literal(f"{work.corpus.name}: {experiment.split_summary}. Move a slider to see what changes.", quiet=True)
         if gain.difference < 0:
             link("Compare", "Compare")
         elif work.study.explored:
@@ -72,13 +62,9 @@ with page("Home") as work:
 
     scores, terms = st.columns([3, 2], gap="large")
     with scores:
-        st.subheader(
-            f"F-score: the {SHOWN_CLASSES} weakest classes" if is_cut else "F-score by class", anchor=False
-        )
+        st.subheader(f"F-score: the {SHOWN_CLASSES} weakest classes" if is_cut else "F-score by class", anchor=False)
         display.chart(f_score_bars(result, SHOWN_CLASSES, height=130))
-        st.subheader(
-            f"The {SHOWN_CLASSES} most confused classes" if is_cut else "Confusion matrix", anchor=False
-        )
+        st.subheader(f"The {SHOWN_CLASSES} most confused classes" if is_cut else "Confusion matrix", anchor=False)
         display.chart(confusion_matrix(result, SHOWN_CLASSES, height=160))
     with terms:
         st.subheader("Top terms of a class", anchor=False)

@@ -35,9 +35,7 @@ OURS = {
 def peers(chinese: bool) -> dict[str, Any]:
     # The default pattern drops one-character words, which in Chinese are many.
     words = {"token_pattern": r"(?u)\b\w+\b"} if chinese else {}
-    characters = TfidfVectorizer(
-        analyzer="char_wb", ngram_range=(1, 3) if chinese else (3, 5), sublinear_tf=True
-    )
+    characters = TfidfVectorizer(analyzer="char_wb", ngram_range=(1, 3) if chinese else (3, 5), sublinear_tf=True)
     return {
         "scikit-learn, defaults": make_pipeline(TfidfVectorizer(**words), LinearSVC(random_state=0)),
         "scikit-learn, word + character n-grams": make_pipeline(
@@ -82,9 +80,7 @@ def main() -> None:
     table.insert(len(SMALL), "mean", table[list(SMALL)].mean(axis=1))
     print_header(["Method", *table.columns])
     for method, row in table.iterrows():
-        print_row(
-            [method, *(f"**{x:.1f}**" if x == table[name].max() else f"{x:.1f}" for name, x in row.items())]
-        )
+        print_row([method, *(f"**{x:.1f}**" if x == table[name].max() else f"{x:.1f}" for name, x in row.items())])
 
 
 if __name__ == "__main__":

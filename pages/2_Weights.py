@@ -23,14 +23,9 @@ with page("Weights") as work:
     settings, corpus, scheme = work.settings, work.corpus, SCHEMES[work.settings.scheme]
     st.title("Weights")
     st.markdown(f"**{settings.scheme}**: `weight = {scheme.formula}`. {scheme.summary}")
-    parts = [
-        f"{name} = `{factor.formula}`"
-        for name, factor in factors_of(settings.scheme, settings.entropy).items()
-    ]
+    parts = [f"{name} = `{factor.formula}`" for name, factor in factors_of(settings.scheme, settings.entropy).items()]
     parts += ["P = `1 + Ws + a·U` (reconstructed from the paper's prose)"] * scheme.positions
-    st.caption(
-        "; ".join(parts) + ". Learnt from the training documents. The Method page explains each symbol."
-    )
+    st.caption("; ".join(parts) + ". Learnt from the training documents. The Method page explains each symbol.")
     if settings.subwords:
         st.caption("Whole words are shown here. The Classify page shows what their pieces add.")
     training = work.experiment.training_set(settings)
@@ -47,9 +42,7 @@ with page("Weights") as work:
             with every:
                 wanted = st.text_input("Search its terms", placeholder="part of a term").strip().lower()
                 table = work.study.remember(("class", settings, code), lambda: weights.of_class(code))
-                display.table(
-                    table[table["term"].str.contains(wanted, regex=False)], "class-weights", rows=11
-                )
+                display.table(table[table["term"].str.contains(wanted, regex=False)], "class-weights", rows=11)
             st.caption(
                 "weight: the mean over the class's training documents. n_c and n: the documents that hold the term, in "
                 "the class and in all. tf, local, Ws, U and P: means over the n_c."
@@ -58,13 +51,9 @@ with page("Weights") as work:
     if by_term.open:
         with by_term:
             suggestion = "".join(weights.top_terms(training.codes[0], 1)["term"])
-            typed = st.text_input(
-                "Term", placeholder=suggestion, width=320, key="term", persist_state="session"
-            )
+            typed = st.text_input("Term", placeholder=suggestion, width=320, key="term", persist_state="session")
             term = typed_term(typed, text_options(settings)) if typed.strip() else suggestion
-            table = work.study.remember(
-                ("term", settings, term), lambda: term_across_schemes(training, settings, term)
-            )
+            table = work.study.remember(("term", settings, term), lambda: term_across_schemes(training, settings, term))
             if table.empty:
                 notice("info", f"“{typed}” is not among the terms kept from the training documents.")
             else:
@@ -81,8 +70,7 @@ with page("Weights") as work:
             if table.empty:
                 st.html(shaded_document(text, {}, "#000000"))
                 notice(
-                    "info",
-                    "None of this document's terms is kept from the training documents, so it has no weights.",
+                    "info", "None of this document's terms is kept from the training documents, so it has no weights."
                 )
                 st.stop()
             shading = st.empty()
@@ -98,6 +86,4 @@ with page("Weights") as work:
             shading.html(shaded_document(text, table["weight"].to_dict(), colours(code).item(), chosen=term))
             with bars:
                 display.chart(document_bars(table.head(TOP_TERMS), code))
-                st.caption(
-                    "Bars are the weights now; ticks are where they would be with all four sliders at 0."
-                )
+                st.caption("Bars are the weights now; ticks are where they would be with all four sliders at 0.")

@@ -34,15 +34,9 @@ with page("Results") as work:
         st.subheader("Confusion matrix")
         with st.container(horizontal=True, vertical_alignment="center"):
             unit = st.segmented_control(
-                "Cells",
-                ["Counts", "Row shares"],
-                default="Counts",
-                required=True,
-                label_visibility="collapsed",
+                "Cells", ["Counts", "Row shares"], default="Counts", required=True, label_visibility="collapsed"
             )
-            everything = (
-                f"All {classes} classes" if classes <= MOST_CLASSES else f"The {MOST_CLASSES} most confused"
-            )
+            everything = f"All {classes} classes" if classes <= MOST_CLASSES else f"The {MOST_CLASSES} most confused"
             limit = MOST_CLASSES if classes > USUAL_CLASSES and st.toggle(everything) else USUAL_CLASSES
             st.caption(
                 "Click a cell to list its documents."
@@ -62,9 +56,7 @@ with page("Results") as work:
                 + f": {len(listed):,} test documents."
             )
             if len(listed):
-                document = display.table(
-                    listed, "documents", rows=6, key=f"documents_{work.study.serial}_{cell}"
-                )
+                document = display.table(listed, "documents", rows=6, key=f"documents_{work.study.serial}_{cell}")
                 st.subheader(f"Why row {listed.loc[document, 'row']} went that way")
                 with st.spinner("Explaining…"):
                     model = experiment.model_that_tested(settings, document)
@@ -76,8 +68,6 @@ with page("Results") as work:
             display.table(tables.confusions(result, 100), "most-confused")
     if doubtful.open:
         with doubtful:
-            st.caption(
-                "Training documents that a model fitted without them puts most firmly in another class."
-            )
+            st.caption("Training documents that a model fitted without them puts most firmly in another class.")
             display.table(held_out(work).doubtful(DOUBTFUL), "doubtful-labels")
     notice("info", *result.notes)

@@ -78,9 +78,7 @@ with page("Compare") as work:
                     added = compare.ablation(sweep, steps, step)
                     entropies = compare.leaderboard(sweep, readings, "off", step)
                 st.subheader("What each part adds to the row above")
-                st.caption(
-                    "With improved-itc in the sidebar the third step is E; otherwise it is contrast-itc's K and square root."
-                )
+                st.caption("Under improved-itc the third step is E; otherwise it is contrast-itc's K and square root.")
                 show_verdicts(added, "ablation")
                 st.subheader("The four readings of improved-itc's entropy")
                 show_verdicts(entropies, "entropy-readings")
@@ -91,16 +89,14 @@ with page("Compare") as work:
             if st.button("Pin the current settings", type="primary", icon=":material/push_pin:"):
                 study.pinned = result
             if study.pinned is None:
-                st.caption(
-                    "Pin, then move the sliders, to see which test documents get fixed and which get broken."
-                )
+                st.caption("Pin, then move the sliders, to see which test documents get fixed and which get broken.")
                 st.stop()
             gain = result.gain_over(study.pinned)
             notice(
                 "info",
                 f"Pinned: {tables.settings_line(study.pinned.settings)}. Macro-F1 {percent(study.pinned.macro_f1)}.",
-                f"Now: {tables.settings_line(settings)}. Macro-F1 {percent(result.macro_f1)}, {points(gain.difference)} "
-                f"points ({gain.verdict}; exploratory, since these are the test documents).",
+                f"Now: {tables.settings_line(settings)}. Macro-F1 {percent(result.macro_f1)}, "
+                f"{points(gain.difference)} points ({gain.verdict}; exploratory, since these are the test documents).",
             )
             for name, documents in zip(
                 ("Fixed", "Broken"), changed_documents(work.corpus, study.pinned, result), strict=True

@@ -23,13 +23,8 @@ with page("Selection", needs_labels=False) as work:
     st.title("Selection")
     pinto_button(work)
     names = ["How many terms?", "Ranked terms", "Overlap", "Transition point", "Clusters"]
-    sizes, ranked, overlap, transition, clusters = tabs(
-        "selection_tab", names, default=names[corpus.codes is None]
-    )
-    training, selectors = (
-        work.experiment.training_set(settings),
-        usable_selectors(labels=corpus.codes is not None),
-    )
+    sizes, ranked, overlap, transition, clusters = tabs("selection_tab", names, default=names[corpus.codes is None])
+    training, selectors = (work.experiment.training_set(settings), usable_selectors(labels=corpus.codes is not None))
     scope = "all documents" if corpus.codes is None else "the training documents"
 
     if sizes.open:
@@ -51,11 +46,7 @@ with page("Selection", needs_labels=False) as work:
                     beta_input(work, "page_beta")
                     display.chart(
                         histogram(
-                            "similarities",
-                            *strength.histogram,
-                            "Cosine of two documents",
-                            "Pairs",
-                            strength.beta,
+                            "similarities", *strength.histogram, "Cosine of two documents", "Pairs", strength.beta
                         )
                     )
                     notice("info", strength.summary, *ranking.notes)
@@ -63,10 +54,7 @@ with page("Selection", needs_labels=False) as work:
     if overlap.open:
         with overlap:
             left, middle, right = st.columns(3)
-            first, second = (
-                left.selectbox("One selector", selectors),
-                middle.selectbox("Another", selectors, 2),
-            )
+            first, second = (left.selectbox("One selector", selectors), middle.selectbox("Another", selectors, 2))
             keep = right.text_input("Terms that each keeps", "100", placeholder=DEFAULT_KEEP).strip() or None
             with st.spinner("Ranking…", show_time=True):
                 groups = term_tables.overlap(
@@ -103,8 +91,7 @@ with page("Selection", needs_labels=False) as work:
             itc = effective(work.settings.replace(scheme=clustering.SCHEME))
             with st.spinner("Clustering…", show_time=True):
                 found = work.study.remember(
-                    ("clusters", itc, count),
-                    lambda: clustering.cluster(training, itc, count, work.experiment.seed),
+                    ("clusters", itc, count), lambda: clustering.cluster(training, itc, count, work.experiment.seed)
                 )
             notice("info", tables.clustering_line(found), *found.notes)
             display.table(tables.clusters(found), "clusters")

@@ -16,21 +16,17 @@ from stclib.views.tables import settings_line
 with page("Export") as work:
     settings, experiment, study = work.settings, work.experiment, work.study
     st.title("Export")
-    literal(
-        f"{work.corpus.name} with {settings_line(settings)}: macro-F1 {percent(evaluated(work).macro_f1)}."
-    )
+    literal(f"{work.corpus.name} with {settings_line(settings)}: macro-F1 {percent(evaluated(work).macro_f1)}.")
 
     model, report, saved = st.columns(3, border=True)
     with model:
         st.subheader("Model")
         display.download(
-            "Download the model",
-            lambda: model_bytes(experiment.train(settings)),
-            "model.stclib",
-            "application/zip",
+            "Download the model", lambda: model_bytes(experiment.train(settings)), "model.stclib", "application/zip"
         )
         st.caption(
-            f"Fitted on {experiment.training_summary}. Use it with `stclib predict model.stclib FILE`, or on the Classify page."
+            f"Fitted on {experiment.training_summary}. "
+            "Use it with `stclib predict model.stclib FILE`, or on the Classify page."
         )
     with report:
         st.subheader("Report")
@@ -40,14 +36,13 @@ with page("Export") as work:
             "report.html",
             "text/html",
         )
-        st.caption(
-            "One HTML file that needs no network. It includes the leaderboard, so a large corpus takes a while."
-        )
+        st.caption("One HTML file that needs no network. It includes the leaderboard, so a large corpus takes a while.")
     with saved:
         st.subheader("Settings")
         save_settings(settings, "export_settings")
         st.caption(
-            "Load them in the sidebar, or pass them to any command with `--settings`. This page's address holds them too."
+            "Load them in the sidebar, or pass them to any command with `--settings`. "
+            "This page's address holds them too."
         )
 
     st.header("Get the same score from code")

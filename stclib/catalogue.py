@@ -68,15 +68,9 @@ class Scheme:
 
 
 SCHEMES = {
-    "tfidf": Scheme(
-        "tf · idf", "Counts a term, and discounts common ones.", "the classic baseline", "tf", ("idf",)
-    ),
+    "tfidf": Scheme("tf · idf", "Counts a term, and discounts common ones.", "the classic baseline", "tf", ("idf",)),
     "itc": Scheme(
-        "log10(1 + tf) · idf",
-        "TF-IDF in which repeats count for less.",
-        "Li and Qu's second baseline",
-        "log",
-        ("idf",),
+        "log10(1 + tf) · idf", "TF-IDF in which repeats count for less.", "Li and Qu's second baseline", "log", ("idf",)
     ),
     "improved-itc": Scheme(
         "log10(1 + tf) · idf · E · P",
@@ -103,22 +97,12 @@ SCHEMES = {
         ("bm25_idf",),
     ),
     "tf-rf": Scheme(
-        "log10(1 + tf) · rf",
-        "Favours terms more common in one class than outside it.",
-        "Lan et al.",
-        "log",
-        ("rf",),
+        "log10(1 + tf) · rf", "Favours terms more common in one class than outside it.", "Lan et al.", "log", ("rf",)
     ),
     "tf-igm": Scheme(
-        "sqrt(tf) · igm",
-        "Favours terms concentrated in their leading class.",
-        "Chen et al.",
-        "sqrt",
-        ("igm",),
+        "sqrt(tf) · igm", "Favours terms concentrated in their leading class.", "Chen et al.", "sqrt", ("igm",)
     ),
-    "tf-bdc": Scheme(
-        "tf · bdc", "Favours terms with low entropy over the classes.", "Wang et al.", "tf", ("bdc",)
-    ),
+    "tf-bdc": Scheme("tf · bdc", "Favours terms with low entropy over the classes.", "Wang et al.", "tf", ("bdc",)),
 }
 
 ENTROPIES = {
@@ -162,22 +146,14 @@ SELECTORS = {
     "weight": Selector("Summed weight", "Σ of the term's weights under the chosen scheme.", False),
     "tf": Selector("Term frequency", "The term's total count.", False),
     "chi2": Selector("Chi-squared", "The largest 2×2 statistic of one class against the rest.", True),
-    "ig": Selector(
-        "Information gain", "Bits learnt about the class from the term's presence or absence.", True
-    ),
+    "ig": Selector("Information gain", "Bits learnt about the class from the term's presence or absence.", True),
     "mi": Selector(
-        "Mutual information",
-        "The largest log2 P(term, class) / (P(term) P(class)), with 0.5 added to each cell.",
-        True,
+        "Mutual information", "The largest log2 P(term, class) / (P(term) P(class)), with 0.5 added to each cell.", True
     ),
     "odds-ratio": Selector(
-        "Odds ratio",
-        "The largest log2 odds ratio of one class against the rest, with 0.5 added to each cell.",
-        True,
+        "Odds ratio", "The largest log2 odds ratio of one class against the rest, with 0.5 added to each cell.", True
     ),
-    "ece": Selector(
-        "Expected cross entropy", "P(term) Σ P(class | term) log2(P(class | term) / P(class)).", True
-    ),
+    "ece": Selector("Expected cross entropy", "P(term) Σ P(class | term) log2(P(class | term) / P(class)).", True),
 }
 
 TRANSITIONS = {

@@ -80,9 +80,7 @@ def svm(vectors: sparse.csr_array, classes: np.ndarray) -> Linear:
 def logistic(vectors: sparse.csr_array, classes: np.ndarray) -> Linear:
     from sklearn.linear_model import LogisticRegression
 
-    return _from_scikit_learn(
-        LogisticRegression(C=10, class_weight="balanced", solver="newton-cg"), vectors, classes
-    )
+    return _from_scikit_learn(LogisticRegression(C=10, class_weight="balanced", solver="newton-cg"), vectors, classes)
 
 
 def naive_bayes(vectors: sparse.csr_array, classes: np.ndarray) -> Linear:
@@ -101,7 +99,7 @@ def blend(vectors: sparse.csr_array, classes: np.ndarray) -> Linear:
     return Linear(margins.coefficients + _CENTROID_SHARE * cosines, margins.intercepts)
 
 
-def fit_quietly(estimator: Any, inputs: Any, classes: np.ndarray) -> Any:
+def fit_quietly(estimator: Any, inputs: Any, classes: np.ndarray | None) -> Any:
     """Neither a last solver step nor a class with few documents is anything that a user can act on."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
@@ -112,10 +110,7 @@ def _from_scikit_learn(estimator: Any, vectors: sparse.csr_array, classes: np.nd
     fitted = fit_quietly(estimator, vectors, classes)
     coefficients, intercepts = fitted.coef_, fitted.intercept_
     if len(fitted.classes_) == 2:  # one row, which favours the second class
-        coefficients, intercepts = (
-            np.vstack([-coefficients, coefficients]),
-            np.append(-intercepts, intercepts),
-        )
+        coefficients, intercepts = (np.vstack([-coefficients, coefficients]), np.append(-intercepts, intercepts))
     return Linear(np.ascontiguousarray(coefficients.T), intercepts)
 
 

@@ -10,16 +10,7 @@ from typing import IO, Any
 
 import Stemmer
 
-from stclib.catalogue import (
-    CLASSIFIERS,
-    ENTROPIES,
-    PRESETS,
-    SCHEMES,
-    SELECTORS,
-    TRANSITIONS,
-    WEIGHTS,
-    factors_of,
-)
+from stclib.catalogue import CLASSIFIERS, ENTROPIES, PRESETS, SCHEMES, SELECTORS, TRANSITIONS, WEIGHTS, factors_of
 from stclib.errors import StclibError
 from stclib.files import read_bytes, write_atomically
 from stclib.text.stop_lists import stop_list
@@ -72,10 +63,7 @@ class Settings:
         check_choice("entropy", self.entropy, ENTROPIES)
         check_choice("classifier", self.classifier, CLASSIFIERS)
         check_choice("transition", self.transition, TRANSITIONS)
-        tidy: dict[str, Any] = {
-            "stop_words": stop_list(self.stop_words),
-            "min_df": _count("min_df", self.min_df),
-        }
+        tidy: dict[str, Any] = {"stop_words": stop_list(self.stop_words), "min_df": _count("min_df", self.min_df)}
         for name in (*WEIGHTS, "min_confidence"):
             tidy[name] = _number(name, getattr(self, name), MAX_WEIGHT)
         for name in ("subwords", "word_pairs", "strip_html"):
@@ -141,9 +129,7 @@ def text_options(settings: Settings) -> TextOptions:
 
 
 def changed_from_defaults(settings: Settings) -> dict[str, Any]:
-    return {
-        f.name: getattr(settings, f.name) for f in fields(Settings) if getattr(settings, f.name) != f.default
-    }
+    return {f.name: getattr(settings, f.name) for f in fields(Settings) if getattr(settings, f.name) != f.default}
 
 
 def scheme_needs_labels(settings: Settings) -> bool:

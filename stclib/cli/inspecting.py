@@ -20,9 +20,7 @@ def weights(files: Files, reading: Flags, choices: Flags) -> None:
     experiment = open_experiment(files, reading)
     training = experiment.whole_set(settings)
     tables = WeightTables(training, settings)
-    pieces = (
-        ["Only whole words are listed, at length 1; subword pieces are not."] if settings.subwords else []
-    )
+    pieces = ["Only whole words are listed, at length 1; subword pieces are not."] if settings.subwords else []
     terminal.notes([*experiment.corpus.notes, *training.notes(settings), *pieces])
     terminal.print_csv(tables.of_every_document())
 
@@ -46,9 +44,7 @@ def cluster(
     reading: Flags,
     seeding: Flags,
     choices: Flags,
-    clusters: Annotated[
-        int | None, typer.Option(help="Default: the number of classes, or 5 with no labels.")
-    ] = None,
+    clusters: Annotated[int | None, typer.Option(help="Default: the number of classes, or 5 with no labels.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Cluster with k-means, on itc weights unless --scheme names another that needs no labels."""

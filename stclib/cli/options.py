@@ -16,9 +16,7 @@ from stclib.settings import DEFAULT_KEEP, MAX_FILE_BYTES, Settings
 from stclib.text.stop_lists import STOP_LISTS, typed_words
 
 Flags = dict[str, Any]  # the flags of one group that were given
-Files = Annotated[
-    list[str], typer.Argument(metavar="FILE...", help="A corpus: a file, a folder, or its parts.")
-]
+Files = Annotated[list[str], typer.Argument(metavar="FILE...", help="A corpus: a file, a folder, or its parts.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")]
 
 
@@ -101,14 +99,11 @@ def with_shared_options(command: Callable[..., None]) -> Callable[..., None]:
             values[group] = {name: value for name, value in flags.items() if value not in (None, [])}
         command(**values)
 
-    parameters = [
-        own[name].replace(kind=inspect.Parameter.KEYWORD_ONLY) for name in own if name not in groups
-    ]
+    parameters = [own[name].replace(kind=inspect.Parameter.KEYWORD_ONLY) for name in own if name not in groups]
     for panel, flags in map(_GROUPS.__getitem__, groups):
         for name, (kind, text) in flags.items():
-            annotation = Annotated[
-                kind | None, typer.Option(help=text, rich_help_panel=panel, show_default=False)
-            ]
+            option = typer.Option(help=text, rich_help_panel=panel, show_default=False)
+            annotation = Annotated[kind | None, option]  # type: ignore[valid-type]
             parameters.append(
                 inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
             )

@@ -59,9 +59,7 @@ def compare(
     from stclib.views import tables
 
     settings = settings_from(choices)
-    methods = comparing.contenders(
-        settings, schemes.replace(",", " ").split(), classifiers.replace(",", " ").split()
-    )
+    methods = comparing.contenders(settings, schemes.replace(",", " ").split(), classifiers.replace(",", " ").split())
     experiment = open_experiment(files, reading, split)
     paper = comparing.paper_experiment(experiment, settings)
     folds = experiment.training_folds(settings, comparing.REPEATS)
@@ -88,9 +86,7 @@ def compare(
     for scheme, result in paper.items():
         terminal.print_table(scheme, tables.per_class(result))
     for name, table in compared.items():
-        terminal.print_table(
-            f"{name.capitalize()}, cross-validated on the training documents", tables.verdicts(table)
-        )
+        terminal.print_table(f"{name.capitalize()}, cross-validated on the training documents", tables.verdicts(table))
     terminal.say()
     terminal.notes(experiment.notes, terminal.say)
 
@@ -101,12 +97,8 @@ def tune(
     split: Flags,
     choices: Flags,
     workers: Flags,
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="Save the chosen settings here.")
-    ] = None,
-    also: Annotated[
-        str, typer.Option(help="Search these too, with commas: scheme, entropy, classifier.")
-    ] = "",
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="Save the chosen settings here.")] = None,
+    also: Annotated[str, typer.Option(help="Search these too, with commas: scheme, entropy, classifier.")] = "",
     trials: Annotated[int, typer.Option(help="Combinations of weights to try.")] = 100,
     seconds: Annotated[float | None, typer.Option(min=0, help="Stop after about this long.")] = None,
     as_json: AsJson = False,

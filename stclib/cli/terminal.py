@@ -40,9 +40,7 @@ def print_table(title: str, frame: "pd.DataFrame", words: Iterable[int] = (0,)) 
     """`words` are the columns that align left."""
     table = Table(box=None, pad_edge=False, header_style="bold")
     for number, name in enumerate(frame.columns):
-        table.add_column(
-            Text(_literal(name)), justify="left" if number in words else "right", overflow="fold"
-        )
+        table.add_column(Text(_literal(name)), justify="left" if number in words else "right", overflow="fold")
     for row in frame.to_numpy(dtype=object):
         table.add_row(*(Text(_literal(cell)) for cell in row))
     console = Console(width=None if sys.stdout.isatty() else _UNWRAPPED_WIDTH)

@@ -24,21 +24,15 @@ def dashboard(
     reading: Flags,
     split: Flags,
     choices: Flags,
-    files: Annotated[
-        list[str] | None, typer.Argument(metavar="[FILE]...", help="A corpus to open on.")
-    ] = None,
-    port: Annotated[
-        int | None, typer.Option(min=1, max=65535, help="Default: 8501, or the next that is free.")
-    ] = None,
+    files: Annotated[list[str] | None, typer.Argument(metavar="[FILE]...", help="A corpus to open on.")] = None,
+    port: Annotated[int | None, typer.Option(min=1, max=65535, help="Default: 8501, or the next that is free.")] = None,
     host: Annotated[str, typer.Option(help="Any other address lets others in, with no login.")] = "127.0.0.1",
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Do not open a browser.")] = False,
 ) -> None:
     """Start the dashboard."""
     from stclib.ui.launch import serve
 
-    serve(
-        files or [], reading_from(reading), split, settings_from(choices), host, port, browser=not no_browser
-    )
+    serve(files or [], reading_from(reading), split, settings_from(choices), host, port, browser=not no_browser)
 
 
 def train(files: Files, output: Output, reading: Flags, choices: Flags) -> None:
@@ -58,9 +52,7 @@ def predict(
     table: Flags,
     text_columns: Flags,
     min_confidence: Annotated[float | None, typer.Option(help="Replaces the model's threshold.")] = None,
-    settings: Annotated[
-        Path | None, typer.Option(help="A settings file; only its threshold applies.")
-    ] = None,
+    settings: Annotated[Path | None, typer.Option(help="A settings file; only its threshold applies.")] = None,
 ) -> None:
     """Print the input's rows as CSV, with `predicted` and `confidence` added."""
     from stclib.corpus.reading import read_table

@@ -34,8 +34,7 @@ def read_members(name: str, members: list[Member], options: ReadOptions, read_fi
     usable = [m for m in members if m.suffix not in OTHER_SUFFIXES and not ABOUT.fullmatch(m.name)]
     if not usable:
         raise StclibError(
-            f"{name} holds no tables or plain text files. Put in CSV files, or a folder of .txt files "
-            "for each class."
+            f"{name} holds no tables or plain text files. Put in CSV files, or a folder of .txt files for each class."
         )
     tables = [member for member in usable if member.suffix in TABLE_SUFFIXES]
     plain = [member for member in usable if member.suffix not in TABLE_SUFFIXES]

@@ -94,9 +94,7 @@ def build_corpus(
     others = [name for name in table.frame if name not in asdict(columns).values()]
     extra = table.frame[others][kept].reset_index(drop=True)
     rows = table.rows[kept]
-    return Corpus(
-        table.name, texts, labels, codes, rows, extra, is_test, columns, set_aside, tuple(notes), title_from
-    )
+    return Corpus(table.name, texts, labels, codes, rows, extra, is_test, columns, set_aside, tuple(notes), title_from)
 
 
 def _repeat_header(table: Table, columns: Columns) -> np.ndarray:
@@ -116,9 +114,7 @@ def _set_aside(table: Table, faults: dict[str, np.ndarray]) -> tuple[np.ndarray,
     notes = []
     for number, (reason, fault) in enumerate(faults.items()):
         if (hit := kept & fault).any():
-            notes.append(
-                f"{counted(int(hit.sum()), 'row')} set aside ({reason}): {table.describe_rows(hit)}."
-            )
+            notes.append(f"{counted(int(hit.sum()), 'row')} set aside ({reason}): {table.describe_rows(hit)}.")
             reasons[hit] = number
             kept &= ~hit
     aside = is_filled & ~kept

@@ -142,12 +142,7 @@ class _Guess:
 
     def _text_order(self, name: str) -> tuple[bool, bool, bool, float]:
         profile = self.profiles[name]
-        return (
-            profile.is_prose,
-            profile.has_words,
-            not profile.is_categorical,
-            profile.length * profile.filled,
-        )
+        return (profile.is_prose, profile.has_words, not profile.is_categorical, profile.length * profile.filled)
 
     def label_by_content(self) -> None:
         if "label" not in self.roles:
@@ -178,17 +173,13 @@ def column_notes(table: Table, columns: Columns) -> Iterator[str]:
     roles = {role: name for role, name in asdict(columns).items() if name}
     guess = _Guess(table, dict(roles))
     others = guess.label_candidates()
-    if others or not all(
-        exact_role(name) == role or name == table.split_column for role, name in roles.items()
-    ):
+    if others or not all(exact_role(name) == role or name == table.split_column for role, name in roles.items()):
         yield "Columns: " + ", ".join(f"{role} is {quoted(name)}" for role, name in roles.items()) + "."
     if others:
         yield f"{quoted(*others)} could {'also ' if columns.label else ''}be the label."
     elif not columns.label:
         yield f"The corpus has no labels: {_why_no_label(guess)}."
-    unused = [
-        n for n in guess.free() if guess.profiles[n].is_prose and n not in others and not is_bookkeeping(n)
-    ]
+    unused = [n for n in guess.free() if guess.profiles[n].is_prose and n not in others and not is_bookkeeping(n)]
     if unused:
         yield f"The text in {quoted(*unused)} is not used."
 

@@ -55,9 +55,7 @@ class Corpus:
     @property
     def reading(self) -> dict[str, str]:
         """Where the texts came from, for a model to read new files alike."""
-        choices = {name: getattr(self.columns, name) for name in TEXT_FIELDS} | {
-            "title_from": self.title_from
-        }
+        choices = {name: getattr(self.columns, name) for name in TEXT_FIELDS} | {"title_from": self.title_from}
         return {name: choice for name, choice in choices.items() if choice}
 
     @cached_property

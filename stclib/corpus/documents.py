@@ -50,14 +50,10 @@ def read_documents(name: str, members: list[Member], encoding: str | None) -> Ta
         raise StclibError(f"{name} holds no plain text. Save each document as a .txt file.")
     frame = frame_of(["label", "text", "file", "split"], columns)
     frame = frame.drop(columns=["label"] * (not is_labelled) + ["split"] * (not any(splits)))
-    notes = [
-        f"{counted(len(paths), 'file')} skipped ({why}): {quoted(*paths)}." for why, paths in skipped.items()
-    ]
+    notes = [f"{counted(len(paths), 'file')} skipped ({why}): {quoted(*paths)}." for why, paths in skipped.items()]
     if not encoding and encodings.keys() - {"utf-8"}:
         found = [f"{kind} for {quoted(*paths[:1])}" + _others(paths) for kind, paths in encodings.items()]
-        notes.append(
-            f"The encoding was detected as {listed(found)}. If the text looks wrong, choose another."
-        )
+        notes.append(f"The encoding was detected as {listed(found)}. If the text looks wrong, choose another.")
     usual = max(encodings, key=lambda kind: len(encodings[kind]), default=encoding or "ascii")
     split_column = "split" if any(splits) else None
     return Table(name, frame, rows, usual, notes=tuple(notes), file_column="file", split_column=split_column)

@@ -35,9 +35,7 @@ def read_file(file: File, options: ReadOptions, *, in_archive: bool = False) -> 
     if data.startswith(PARQUET) and (data.endswith(PARQUET) or file.suffix == ".parquet"):
         return read_parquet(file, options.budget)
     if data[257:263] in (b"ustar\0", b"ustar "):
-        raise StclibError(
-            f"{file.name} is a tar archive. Unpack it and give the folder, or pack it as a zip."
-        )
+        raise StclibError(f"{file.name} is a tar archive. Unpack it and give the folder, or pack it as a zip.")
     return _read_text(file, options)
 
 
@@ -51,9 +49,7 @@ def _read_zip(file: File, options: ReadOptions, in_archive: bool) -> Table:
     if names & WORKBOOK_PARTS:
         return read_workbook(file, size, options)
     if "[Content_Types].xml" in names:
-        raise StclibError(
-            f"{file.name} is an Office document, not a workbook. Save its table as xlsx or CSV."
-        )
+        raise StclibError(f"{file.name} is an Office document, not a workbook. Save its table as xlsx or CSV.")
     if in_archive:
         raise StclibError(f"{file.name} is a zip inside another archive or folder. Give it on its own.")
     return read_members(file.name, zip_members(file.name, archive), options, read_file)

@@ -82,17 +82,14 @@ def _near_twins(classes: list[str]) -> list[str]:
     for label in classes:
         twin = seen.setdefault(re.sub(r"(?<=\d)\.0+$|[.,;。]$", "", label_key(label)), label)
         if twin != label:
-            return [
-                f"The labels {quoted(twin, label)} are separate classes. If they mean the same, merge them."
-            ]
+            return [f"The labels {quoted(twin, label)} are separate classes. If they mean the same, merge them."]
     return []
 
 
 def _check_known(labels: Collection[str], names: dict[str, str], action: str) -> None:
     if unknown := [str(label) for label in labels if label_key(str(label)) not in names]:
         raise StclibError(
-            f"There is no class {quoted(*unknown)} to {action}. The classes are "
-            f"{quoted(*sorted(names.values()))}."
+            f"There is no class {quoted(*unknown)} to {action}. The classes are {quoted(*sorted(names.values()))}."
         )
 
 
@@ -121,10 +118,7 @@ def check_classes(column: str, classes: tuple[str, ...], *, edited: bool) -> Non
     """Check the classes that still have documents. `edited`: the user merged or left out some."""
     _check_limit(column, len(classes))
     if len(classes) < 2:
-        fix = (
-            "Merge or leave out fewer classes." if edited else f"Add documents of another class. {COLUMN_FIX}"
-        )
+        fix = "Merge or leave out fewer classes." if edited else f"Add documents of another class. {COLUMN_FIX}"
         raise StclibError(
-            f"Classifying needs at least two classes, and column {quoted(column)} has only "
-            f"{quoted(*classes)}. {fix}"
+            f"Classifying needs at least two classes, and column {quoted(column)} has only {quoted(*classes)}. {fix}"
         )

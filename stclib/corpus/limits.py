@@ -32,8 +32,7 @@ def check_shape(name: str, rows: int, columns: int) -> None:
 
 def text_too_long(name: str, where: str) -> StclibError:
     return StclibError(
-        f"{name} has a text of more than {MAX_TEXT_CHARACTERS:,} characters, the limit ({where}). "
-        "Shorten or remove it."
+        f"{name} has a text of more than {MAX_TEXT_CHARACTERS:,} characters, the limit ({where}). Shorten or remove it."
     )
 
 

@@ -27,8 +27,7 @@ def join_parts(parts: Sequence[Table], splits: Sequence[str] | None = None) -> T
     names = list(dict.fromkeys([*_own_frame(model), *(column for frame in frames for column in frame)]))
     limits.check_shape(name, sum(map(len, parts)), len(names))
     columns = [
-        [frame[column] if column in frame else _repeated("", len(frame)) for frame in frames]
-        for column in names
+        [frame[column] if column in frame else _repeated("", len(frame)) for frame in frames] for column in names
     ]
 
     file_column = unused_name("file", names)

@@ -64,9 +64,7 @@ def _read_part(part: Any, options: ReadOptions) -> Table:
                 "DataFrame, or a list of those."
             )
     if are_blank(table.frame.head(1)).all() and are_blank(table.frame).all():
-        raise StclibError(
-            f"{name} has no rows of data. Check that the export worked, or choose another file."
-        )
+        raise StclibError(f"{name} has no rows of data. Check that the export worked, or choose another file.")
     return table
 
 
@@ -108,11 +106,6 @@ def read_corpus(
     """
     table = read_table(source, test=test, encoding=encoding, sheet=sheet, header=header)
     columns = choose_columns(
-        table,
-        label=label_column,
-        title=title_column,
-        abstract=abstract_column,
-        body=body_column,
-        split=split_column,
+        table, label=label_column, title=title_column, abstract=abstract_column, body=body_column, split=split_column
     )
     return build_corpus(table, columns, title_from=title_from, merge=merge, leave_out=leave_out)

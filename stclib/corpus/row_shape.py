@@ -41,9 +41,7 @@ class RowShape:
             counts = Counter(row[place] for row in rows if 0 < len(row[place]) <= 40)
             # Two in a row are enough only for the first line's own label, which stands before the quote.
             opening = rows[0][place] if place < self.text_place else None
-            known = sum(
-                n for cell, n in counts.items() if cell in usual or n >= (2 if cell == opening else 3)
-            )
+            known = sum(n for cell, n in counts.items() if cell in usual or n >= (2 if cell == opening else 3))
             if usual and place != self.text_place and known > 0.75 * len(rows):
                 return True
         return False

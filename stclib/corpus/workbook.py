@@ -33,9 +33,7 @@ def read_workbook(file: File, unpacked_size: int, options: ReadOptions) -> Table
         table = read_grid(file.name, _records(messages), options.header)
     others = [name for name in sheets if name != sheet]
     if others and not len(table):
-        raise StclibError(
-            f"Sheet {quoted(sheet)} of {file.name} has no rows. Choose one of {quoted(*others)}."
-        )
+        raise StclibError(f"Sheet {quoted(sheet)} of {file.name} has no rows. Choose one of {quoted(*others)}.")
     notes = table.notes
     if others and not wanted:
         notes = (f"Sheet {quoted(sheet)} was read; the workbook also has {quoted(*others)}.", *notes)

@@ -39,9 +39,7 @@ class Clustering:
         }
 
 
-def cluster(
-    training: TrainingSet, settings: Settings, clusters: int | None = None, seed: int = 0
-) -> Clustering:
+def cluster(training: TrainingSet, settings: Settings, clusters: int | None = None, seed: int = 0) -> Clustering:
     from sklearn.cluster import KMeans
     from sklearn.metrics import normalized_mutual_info_score
 
@@ -94,11 +92,7 @@ def _largest(values: np.ndarray) -> np.ndarray:
 
 def _refuse_labels(settings: Settings) -> None:
     if scheme_needs_labels(settings):
-        raise StclibError(
-            f"Clustering must not see labels, and the scheme {settings.scheme} needs them. Use itc."
-        )
+        raise StclibError(f"Clustering must not see labels, and the scheme {settings.scheme} needs them. Use itc.")
     if settings.select and SELECTORS[settings.select].needs_labels:
         free = ", ".join(name for name, selector in SELECTORS.items() if not selector.needs_labels)
-        raise StclibError(
-            f"Clustering must not see labels, and the selector {settings.select} needs them. Use {free}."
-        )
+        raise StclibError(f"Clustering must not see labels, and the selector {settings.select} needs them. Use {free}.")

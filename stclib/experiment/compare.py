@@ -38,10 +38,7 @@ def paper_table(results: Mapping[str, Result]) -> pd.DataFrame:
 
 def paper_summary(results: Mapping[str, Result]) -> pd.DataFrame:
     """A row per scheme. Verdicts belong to the leaderboard, which corrects for comparing many."""
-    rows = [
-        (scheme, result.macro_f1, *result.macro_f1_interval, result.accuracy)
-        for scheme, result in results.items()
-    ]
+    rows = [(scheme, result.macro_f1, *result.macro_f1_interval, result.accuracy) for scheme, result in results.items()]
     return pd.DataFrame(rows, columns=["scheme", "macro_f1", "low", "high", "accuracy"])
 
 
@@ -49,27 +46,18 @@ def usual_schemes(settings: Settings) -> list[str]:
     return list(dict.fromkeys([*PAPER_SCHEMES, settings.scheme]))
 
 
-def contenders(
-    settings: Settings, schemes: Sequence[str] = (), classifiers: Sequence[str] = ()
-) -> dict[str, Method]:
+def contenders(settings: Settings, schemes: Sequence[str] = (), classifiers: Sequence[str] = ()) -> dict[str, Method]:
     """Schemes × classifiers, by default the paper's and the current ones, and the two baselines."""
     suffix = " + subwords" if settings.subwords else ""
     ours: dict[str, Method] = {
-        f"{scheme}{suffix}, {classifier}": settings.replace(
-            scheme=scheme, classifier=classifier, min_confidence=0
-        )
-        for scheme, classifier in product(
-            schemes or usual_schemes(settings), classifiers or [settings.classifier]
-        )
+        f"{scheme}{suffix}, {classifier}": settings.replace(scheme=scheme, classifier=classifier, min_confidence=0)
+        for scheme, classifier in product(schemes or usual_schemes(settings), classifiers or [settings.classifier])
     }
     return ours | {SCIKIT_LEARN: SCIKIT_LEARN, MAJORITY: MAJORITY}
 
 
 def leaderboard(
-    sweep: Sweep,
-    methods: Mapping[str, Method],
-    baseline: str = SCIKIT_LEARN,
-    progress: Progress | None = None,
+    sweep: Sweep, methods: Mapping[str, Method], baseline: str = SCIKIT_LEARN, progress: Progress | None = None
 ) -> pd.DataFrame:
     check_choice("The baseline", baseline, [*methods])
     references = np.full(len(methods), list(methods).index(baseline))
@@ -96,17 +84,13 @@ def ablation(sweep: Sweep, steps: Mapping[str, Method], progress: Progress | Non
 
 
 def entropy_readings(settings: Settings) -> dict[str, Method]:
-    return {
-        name: settings.replace(scheme="improved-itc", entropy=name, min_confidence=0) for name in ENTROPIES
-    }
+    return {name: settings.replace(scheme="improved-itc", entropy=name, min_confidence=0) for name in ENTROPIES}
 
 
 def score_table(scores: np.ndarray, test_to_train: float) -> pd.DataFrame:
     """The mean of each row of fold scores, with its 95% interval."""
     mean, margin = scores.mean(axis=1), significance.half_width(scores, test_to_train)
-    return pd.DataFrame(
-        {"macro_f1": mean, "low": np.maximum(mean - margin, 0), "high": np.minimum(mean + margin, 1)}
-    )
+    return pd.DataFrame({"macro_f1": mean, "low": np.maximum(mean - margin, 0), "high": np.minimum(mean + margin, 1)})
 
 
 def _paired_table(
@@ -120,7 +104,7 @@ def _paired_table(
     table = score_table(scores, ratio).assign(difference=differences.mean(axis=1), p_value=p)
     table.insert(0, "method", list(methods))
     table["verdict"] = [
-        significance.verdict(difference, clear=p_value < significance.LEVEL) if is_compared else BASELINE
+        significance.verdict(difference, clear=bool(p_value < significance.LEVEL)) if is_compared else BASELINE
         for difference, p_value, is_compared in zip(table["difference"], p, compared, strict=True)
     ]
     return table

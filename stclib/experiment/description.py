@@ -50,12 +50,8 @@ def matching_documents(corpus: Corpus, wanted: str) -> np.ndarray:
     wanted = wanted.strip()
     if not wanted:
         return np.arange(len(corpus))
-    in_row = (
-        corpus.rows == int(wanted) if wanted.isdecimal() and len(wanted) < 10 else np.zeros(len(corpus), bool)
-    )
-    holds = np.any(
-        [column.str.contains(wanted, case=False, regex=False) for _, column in corpus.texts.items()], axis=0
-    )
+    in_row = corpus.rows == int(wanted) if wanted.isdecimal() and len(wanted) < 10 else np.zeros(len(corpus), bool)
+    holds = np.any([column.str.contains(wanted, case=False, regex=False) for _, column in corpus.texts.items()], axis=0)
     return np.concatenate([np.flatnonzero(in_row), np.flatnonzero(holds & ~in_row)])
 
 

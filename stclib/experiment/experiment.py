@@ -88,21 +88,15 @@ class Experiment:
         codes = self.corpus.required_codes()
         if self.corpus.is_test is not None and self.test_share is None:
             return _checked([Split.of(self.corpus.is_test)])[0]
-        return _checked(
-            [holdout(codes, self.corpus.text_groups, self.test_share or DEFAULT_TEST_SHARE, self.seed)]
-        )[0]
+        return _checked([holdout(codes, self.corpus.text_groups, self.test_share or DEFAULT_TEST_SHARE, self.seed)])[0]
 
     @cached_property
     def splits(self) -> list[Split]:
         if self.folds is None:
             return [self.holdout]
-        splits = _checked(
-            k_fold(self.corpus.required_codes(), self.corpus.text_groups, self.folds, self.seed)
-        )
+        splits = _checked(k_fold(self.corpus.required_codes(), self.corpus.text_groups, self.folds, self.seed))
         if len(splits) < self.folds:
-            raise StclibError(
-                f"Only {len(splits)} different texts can be tested. Use at most that many folds."
-            )
+            raise StclibError(f"Only {len(splits)} different texts can be tested. Use at most that many folds.")
         return splits
 
     @property
@@ -110,9 +104,7 @@ class Experiment:
         if self.folds:
             return f"{self.folds}-fold cross-validation, stratified, seed {self.seed}"
         sizes = f"{len(self.holdout.train):,} training and {len(self.holdout.test):,} test documents"
-        return f"{sizes}, " + (
-            "the corpus's own split" if self.uses_given_split else f"stratified, seed {self.seed}"
-        )
+        return f"{sizes}, " + ("the corpus's own split" if self.uses_given_split else f"stratified, seed {self.seed}")
 
     @cached_property
     def notes(self) -> tuple[str, ...]:
@@ -151,9 +143,7 @@ class Experiment:
             return self.whole_set(settings)
         if self.folds is None:
             return self.test_folds(settings)[0].training
-        return self._training_sets.get(
-            ("part", text_options(settings)), lambda: self.holdout_fold(settings).training
-        )
+        return self._training_sets.get(("part", text_options(settings)), lambda: self.holdout_fold(settings).training)
 
     def holdout_fold(self, settings: Settings) -> Fold:
         if self.folds is None:
@@ -162,9 +152,7 @@ class Experiment:
 
     def test_folds(self, settings: Settings) -> Folds:
         codes = self.corpus.required_codes()
-        return self._test_folds.get(
-            text_options(settings), lambda: Folds(self.index(settings), codes, self.splits)
-        )
+        return self._test_folds.get(text_options(settings), lambda: Folds(self.index(settings), codes, self.splits))
 
     def training_folds(self, settings: Settings, repeats: int = 1) -> Folds:
         """Repeated five-fold cross-validation within the training part."""
@@ -174,14 +162,10 @@ class Experiment:
             splits = [
                 Split(train[inner.train], train[inner.test])
                 for repeat in range(repeats)
-                for inner in k_fold(
-                    codes[train], self.corpus.text_groups[train], CV_FOLDS, (self.seed, repeat + 1)
-                )
+                for inner in k_fold(codes[train], self.corpus.text_groups[train], CV_FOLDS, (self.seed, repeat + 1))
             ]
             if not splits:
-                raise StclibError(
-                    "Cross-validation needs a class with two different training texts. Add documents."
-                )
+                raise StclibError("Cross-validation needs a class with two different training texts. Add documents.")
             return Folds(self.index(settings), codes, splits)
 
         return self._training_folds.get((text_options(settings), repeats), make)
@@ -200,11 +184,7 @@ class Experiment:
         return self._results.get(MAJORITY, run)
 
     def result(
-        self,
-        settings: Settings,
-        splits: list[Split],
-        predictions: list[np.ndarray],
-        notes: tuple[str, ...] = (),
+        self, settings: Settings, splits: list[Split], predictions: list[np.ndarray], notes: tuple[str, ...] = ()
     ) -> Result:
         tested = np.concatenate([split.test for split in splits])
         true, predicted = self.corpus.required_codes()[tested], np.concatenate(predictions)
@@ -212,9 +192,7 @@ class Experiment:
             cause = "no known term" + (" or too little confidence" if settings.min_confidence else "")
             notes += (f"Test documents left unlabelled for {cause}, and counted as errors: {unlabelled:,}.",)
         train = round(float(np.mean([len(split.train) for split in splits])))
-        return Result(
-            settings, self.corpus.labels, tested, true, predicted, len(self.corpus), train, self.seed, notes
-        )
+        return Result(settings, self.corpus.labels, tested, true, predicted, len(self.corpus), train, self.seed, notes)
 
     def _classes_missing_from(self, codes: np.ndarray) -> str:
         missing = np.flatnonzero(np.bincount(codes, minlength=len(self.corpus.labels)) == 0)

@@ -32,31 +32,23 @@ class Fold:
         classes = self.training.classes()
         if isinstance(method, str):
             majority = np.bincount(classes).argmax()
-            return self._as_codes(
-                np.full(len(self._test), majority) if method == MAJORITY else self._scikit_learn()
-            )
+            return self._as_codes(np.full(len(self._test), majority) if method == MAJORITY else self._scikit_learn())
         if not rescoring.applies_to(method):
             return self.decide(method)[0]
         rescorer = self._rescorers.get(
             space_key(method),
-            lambda: rescoring.Rescorer(
-                self.training.placed(method), classes, self._placed_test(method), method
-            ),
+            lambda: rescoring.Rescorer(self.training.placed(method), classes, self._placed_test(method), method),
         )
         return self._as_codes(rescorer.predict(method))
 
     def decide(self, settings: Settings) -> tuple[np.ndarray, np.ndarray]:
         """As `predict`, with confidences."""
         linear = self.training.classifier(settings)
-        winners, confidence = linear.decide(
-            self._placed_test(settings).vectors(settings), settings.min_confidence
-        )
+        winners, confidence = linear.decide(self._placed_test(settings).vectors(settings), settings.min_confidence)
         return self._as_codes(winners), confidence
 
     def _placed_test(self, settings: Settings) -> Placed:
-        return self._placed.get(
-            space_key(settings), lambda: self.training.placed(settings).space.place(self._test)
-        )
+        return self._placed.get(space_key(settings), lambda: self.training.placed(settings).space.place(self._test))
 
     def _as_codes(self, winners: np.ndarray) -> np.ndarray:
         return np.append(self.training.codes, UNLABELLED)[winners]

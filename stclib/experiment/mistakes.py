@@ -26,9 +26,7 @@ def document_table(corpus: Corpus, documents: np.ndarray, **columns: object) -> 
     taken = {*table.columns, *fields}
     extra = extra.rename(columns=lambda name: f"{name} (file)" if name in taken else name)
     # Short columns such as an ID go before the texts, where they stay in sight.
-    return pd.concat(
-        [table, extra.iloc[:, :2], corpus.texts[fields].iloc[documents], extra.iloc[:, 2:]], axis=1
-    )
+    return pd.concat([table, extra.iloc[:, :2], corpus.texts[fields].iloc[documents], extra.iloc[:, 2:]], axis=1)
 
 
 def label_names(corpus: Corpus, codes: np.ndarray | tuple[int, int]) -> np.ndarray:
@@ -43,9 +41,7 @@ def picked_cell(result: Result, row: int, column: int) -> tuple[int, int]:
 def cell_documents(corpus: Corpus, result: Result, cell: tuple[int, int] | None) -> pd.DataFrame:
     """The test documents of one (true, predicted) cell; with no cell, every mistake."""
     wanted = (
-        result.true != result.predicted
-        if cell is None
-        else (result.true == cell[0]) & (result.predicted == cell[1])
+        result.true != result.predicted if cell is None else (result.true == cell[0]) & (result.predicted == cell[1])
     )
     predicted = label_names(corpus, result.predicted[wanted])
     return document_table(corpus, result.tested[wanted], predicted=predicted).sort_index()
@@ -121,9 +117,7 @@ class HeldOut:
         surest = known[np.argsort(-self.confidence[known], kind="stable")]
         labelled = np.searchsorted(-self.confidence[surest], -thresholds, side="right")
         accuracy = np.append(0, np.cumsum(self.right[surest]))[labelled] * inverse(labelled)
-        return pd.DataFrame(
-            {"threshold": thresholds, "coverage": labelled / len(self.documents), "accuracy": accuracy}
-        )
+        return pd.DataFrame({"threshold": thresholds, "coverage": labelled / len(self.documents), "accuracy": accuracy})
 
     def coverage_curve(self, current: float) -> pd.DataFrame:
         known = np.nan_to_num(self.confidence)

@@ -34,12 +34,8 @@ class Rescorer:
 
         # A cell is a (term, class) that occurs in training.
         keys, order, starts = _runs(index.term_ids * np.int64(self._classes) + classes[documents])
-        self._by_zones = sparse.csr_array(
-            (base[order], slots[order], starts), shape=(len(keys), 8 * len(index))
-        )
-        self._by_evenness = sparse.csr_array(
-            (even[order], documents[order], starts), shape=(len(keys), len(index))
-        )
+        self._by_zones = sparse.csr_array((base[order], slots[order], starts), shape=(len(keys), 8 * len(index)))
+        self._by_evenness = sparse.csr_array((even[order], documents[order], starts), shape=(len(keys), len(index)))
         cell_terms, self._cell_classes = np.divmod(keys, self._classes)
 
         # Only the test documents' terms need a row of coefficients.
@@ -47,10 +43,7 @@ class Rescorer:
         rows = (np.cumsum(in_test) - 1).astype(np.int32)
         self._shape = (int(in_test.sum()), self._classes)
         self._needed = np.flatnonzero(in_test[cell_terms])
-        self._needed_rows, self._needed_classes = (
-            rows[cell_terms[self._needed]],
-            self._cell_classes[self._needed],
-        )
+        self._needed_rows, self._needed_classes = (rows[cell_terms[self._needed]], self._cell_classes[self._needed])
         self._test, self._test_base = test.words, _base(test, settings)
         self._test_columns = rows[test.words.term_ids]
         self._weightless = test.words.matrix(self._test_base).sum(axis=1) == 0
@@ -63,9 +56,7 @@ class Rescorer:
             scores = self._test_vectors(self._test, block, by_zones, a) @ coefficients
             return (scores if isinstance(scores, np.ndarray) else scores.toarray()).argmax(axis=1)
 
-        predicted = np.concatenate(
-            map_blocks(winners, slices(len(self._test), SCORE_BLOCK_CELLS // self._classes))
-        )
+        predicted = np.concatenate(map_blocks(winners, slices(len(self._test), SCORE_BLOCK_CELLS // self._classes)))
         predicted[self._weightless] = UNLABELLED
         return predicted
 

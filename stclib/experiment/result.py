@@ -62,17 +62,13 @@ class Result:
 
     @cached_property
     def macro_f1_interval(self) -> tuple[float, float]:
-        return scores.interval(
-            scores.resampled_macro_f1(self.true, [self.predicted], len(self.labels), self.seed)
-        )
+        return scores.interval(scores.resampled_macro_f1(self.true, [self.predicted], len(self.labels), self.seed))
 
     @cached_property
     def confusion(self) -> np.ndarray:
         """Rows true, columns predicted. Unlabelled documents are counted in `per_class`."""
         size = len(self.labels)
-        cells = np.bincount(
-            self.true.astype(np.int64) * (size + 1) + self.predicted + 1, minlength=size * (size + 1)
-        )
+        cells = np.bincount(self.true.astype(np.int64) * (size + 1) + self.predicted + 1, minlength=size * (size + 1))
         return cells.reshape(size, size + 1)[:, 1:]
 
     @cached_property

@@ -11,9 +11,7 @@ _RESAMPLES = 1000
 _BLOCK_CELLS = 2_000_000
 
 
-def class_counts(
-    true: np.ndarray, predicted: np.ndarray, classes: int
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def class_counts(true: np.ndarray, predicted: np.ndarray, classes: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Per class: documents got right, documents given the class, documents in it."""
     return (
         np.bincount(true[true == predicted], minlength=classes),
@@ -36,24 +34,18 @@ def macro_f1(true: np.ndarray, predicted: np.ndarray) -> float:
     return float(macro(*class_counts(true, predicted, int(max(true.max(), predicted.max())) + 1)))
 
 
-def resampled_macro_f1(
-    true: np.ndarray, predictions: list[np.ndarray], classes: int, seed: int
-) -> np.ndarray:
+def resampled_macro_f1(true: np.ndarray, predictions: list[np.ndarray], classes: int, seed: int) -> np.ndarray:
     """Methods × resamples. Every method sees the same resamples, so differences are paired.
 
     Documents with the same outcome are interchangeable, so only the outcomes' counts are drawn.
     """
     shape = (classes + 1,) * (1 + len(predictions))
-    keys, counts = np.unique(
-        np.ravel_multi_index([true, *predictions], shape, mode="wrap"), return_counts=True
-    )
+    keys, counts = np.unique(np.ravel_multi_index([true, *predictions], shape, mode="wrap"), return_counts=True)
     actual, *guesses = np.unravel_index(keys, shape)
 
     def tally(draws: np.ndarray, codes: np.ndarray) -> np.ndarray:
         places = (np.arange(len(codes)), codes)
-        return (draws @ sparse.csr_array((np.ones(len(codes)), places), shape=(len(codes), classes + 1)))[
-            :, :-1
-        ]
+        return (draws @ sparse.csr_array((np.ones(len(codes)), places), shape=(len(codes), classes + 1)))[:, :-1]
 
     random, blocks = np.random.default_rng(seed), []
     for block in slices(_RESAMPLES, _BLOCK_CELLS // len(keys)):
@@ -61,10 +53,7 @@ def resampled_macro_f1(
         support = tally(draws, actual)
         hits = [np.where(guess == actual, actual, UNLABELLED % (classes + 1)) for guess in guesses]
         blocks.append(
-            [
-                macro(tally(draws, hit), tally(draws, guess), support)
-                for hit, guess in zip(hits, guesses, strict=True)
-            ]
+            [macro(tally(draws, hit), tally(draws, guess), support) for hit, guess in zip(hits, guesses, strict=True)]
         )
     return np.concatenate(blocks, axis=1)
 

@@ -37,9 +37,7 @@ class Sweep:
 
     def pending(self, methods: Iterable[Method]) -> list[Method]:
         distinct = dict.fromkeys(map(_key, methods))
-        return [
-            key for key in distinct if any((key, fold) not in self._known for fold in range(len(self.folds)))
-        ]
+        return [key for key in distinct if any((key, fold) not in self._known for fold in range(len(self.folds)))]
 
     def effort(self, methods: Iterable[Method]) -> float:
         """A rough cost, in passes over an index entry, for deciding whether to ask before starting."""
@@ -61,15 +59,11 @@ class Sweep:
             self._known |= {(method, fold): score for method, score in zip(part, scores, strict=True)}
             if progress:
                 progress(done / len(tasks))
-        return np.array(
-            [[self._known[key, fold] for fold in range(len(self.folds))] for key in map(_key, methods)]
-        )
+        return np.array([[self._known[key, fold] for fold in range(len(self.folds))] for key in map(_key, methods)])
 
     def _run(self, tasks: list[tuple[int, list[Method]]], need_processes: bool) -> Iterator[list[float]]:
         if self._client:
-            futures = [
-                self._client.submit(Folds.scores, self._remote_folds, *task, pure=False) for task in tasks
-            ]
+            futures = [self._client.submit(Folds.scores, self._remote_folds, *task, pure=False) for task in tasks]
             return (future.result() for future in futures)
         # Threads share the prepared folds. max_nbytes keeps processes from writing the index to disk.
         backend = "loky" if need_processes else "threading"
@@ -97,9 +91,7 @@ def _connect(address: str) -> Any:
     try:
         from distributed import Client
     except ImportError as error:
-        raise StclibError(
-            '--scheduler needs the dask extra: pip install ".[dask]" in the checkout.'
-        ) from error
+        raise StclibError('--scheduler needs the dask extra: pip install ".[dask]" in the checkout.') from error
     try:
         return Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:

@@ -14,9 +14,7 @@ def ranked_terms(training: TrainingSet, settings: Settings) -> pd.DataFrame:
     ranking = training.ranking(settings)
     order = ranking.order
     terms = training.index.vocabulary.names(order)
-    return pd.DataFrame(
-        {"term": terms, "score": ranking.scores[order], "documents": training.stats.df[order]}
-    )
+    return pd.DataFrame({"term": terms, "score": ranking.scores[order], "documents": training.stats.df[order]})
 
 
 def overlap(training: TrainingSet, first: Settings, second: Settings) -> list[pd.DataFrame]:

@@ -29,7 +29,7 @@ _BATCH = 8
 
 def idle_weights(settings: Settings, zone_lengths: np.ndarray) -> dict[str, str]:
     """The position weights that cannot affect the result, each with the reason."""
-    scheme, present = SCHEMES[settings.scheme], zone_lengths.any(axis=0)
+    scheme, present = SCHEMES[settings.scheme], zone_lengths.sum(axis=0) > 0
     idle = {}
     for zone, name in enumerate(ZONE_WEIGHTS):
         if not present[zone]:
@@ -41,23 +41,17 @@ def idle_weights(settings: Settings, zone_lengths: np.ndarray) -> dict[str, str]
 
 
 def tunable_weights(experiment: Experiment, settings: Settings) -> list[str]:
-    idle = idle_weights(
-        settings.replace(a=1), experiment.index(settings).zone_lengths[experiment.holdout.train]
-    )
+    idle = idle_weights(settings.replace(a=1), experiment.index(settings).zone_lengths[experiment.holdout.train])
     return [name for name in WEIGHTS if name not in idle]
 
 
 def grid_points(settings: Settings, names: Sequence[str]) -> list[Settings]:
     """Every combination of these weights on the grid, which is extended by their current values."""
     axes = [sorted({*GRID, getattr(settings, name)}) for name in names]
-    return [
-        settings.replace(min_confidence=0, **dict(zip(names, point, strict=True))) for point in product(*axes)
-    ]
+    return [settings.replace(min_confidence=0, **dict(zip(names, point, strict=True))) for point in product(*axes)]
 
 
-def landscape(
-    sweep: Sweep, settings: Settings, names: Sequence[str], progress: Progress | None = None
-) -> pd.DataFrame:
+def landscape(sweep: Sweep, settings: Settings, names: Sequence[str], progress: Progress | None = None) -> pd.DataFrame:
     """Cross-validated macro-F1 at each of `grid_points`, with the current and the best one marked."""
     points = grid_points(settings, names)
     table = score_table(sweep.scores(points, progress), sweep.folds.test_to_train)
@@ -116,12 +110,7 @@ class Search:
     """
 
     def __init__(
-        self,
-        experiment: Experiment,
-        sweep: Sweep,
-        start: Settings,
-        also: Sequence[str] = (),
-        trials: int = TRIALS,
+        self, experiment: Experiment, sweep: Sweep, start: Settings, also: Sequence[str] = (), trials: int = TRIALS
     ) -> None:
         for name in also:
             check_choice("What else to search", name, CHOICES)
@@ -129,9 +118,7 @@ class Search:
             raise StclibError(f"trials must be 1 or more; got {trials}.")
         self._experiment, self._sweep, self._trials = experiment, sweep, trials
         self._start = start.replace(min_confidence=0)  # a threshold is for one classifier's scale
-        variants = (
-            dict(zip(also, values, strict=True)) for values in product(*(CHOICES[name] for name in also))
-        )
+        variants = (dict(zip(also, values, strict=True)) for values in product(*(CHOICES[name] for name in also)))
         distinct = {effective(self._start): self._start}
         for variant in (self._start.replace(**changes) for changes in variants):
             distinct.setdefault(effective(variant), variant)
@@ -151,9 +138,7 @@ class Search:
             # Slow settings go one at a time, so that the budget and the stop button are heard.
             quick = all(settings.classifier == "centroid" and not settings.subwords for settings in batch)
             for part in slices(len(batch), _BATCH if quick else 1):
-                self.scores |= zip(
-                    batch[part], self._sweep.scores(batch[part]).mean(axis=1).tolist(), strict=True
-                )
+                self.scores |= zip(batch[part], self._sweep.scores(batch[part]).mean(axis=1).tolist(), strict=True)
                 spent = 0 if seconds is None else (time.monotonic() - started) / max(seconds, 1e-9)
                 if progress:
                     progress(min(1, max(spent, len(self.scores) / planned)))
@@ -165,15 +150,11 @@ class Search:
         """The only place where tuning meets the test documents."""
         experiment, chosen = self._experiment, self.best
         best, default, start = (
-            experiment.result(
-                settings, [experiment.holdout], [experiment.holdout_fold(settings).predict(settings)]
-            )
+            experiment.result(settings, [experiment.holdout], [experiment.holdout_fold(settings).predict(settings)])
             for settings in (chosen, Settings(), self._start)
         )
         gain = best.gain_over(default)
-        return Tuned(
-            chosen, self.scores[chosen], best, default, start, gain, len(self.scores), self._finished
-        )
+        return Tuned(chosen, self.scores[chosen], best, default, start, gain, len(self.scores), self._finished)
 
     def _batches(self) -> Iterator[list[Settings]]:
         yield from ([variant] for variant in self._variants)

@@ -70,15 +70,9 @@ def _curves(
 ) -> SizeCurves:
     whole, *selected = candidates
     points = pd.DataFrame(
-        {
-            "selector": [each.select for each in selected],
-            "terms": [each.keep for each in selected],
-            "f": scores[1:],
-        }
+        {"selector": [each.select for each in selected], "terms": [each.keep for each in selected], "f": scores[1:]}
     )
     training = experiment.training_set(whole)
     sampled = len(training.index) > EXACT_DOCUMENTS and (points["selector"] == "ts").any()
-    notes = (
-        (f"Term Strength uses a seeded sample of at most {EXACT_DOCUMENTS:,} documents.",) if sampled else ()
-    )
+    notes = (f"Term Strength uses a seeded sample of at most {EXACT_DOCUMENTS:,} documents.",) if sampled else ()
     return SizeCurves(points, float(scores[0]), int(training.frequent(whole).sum()), baseline, notes)

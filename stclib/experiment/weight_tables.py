@@ -41,11 +41,7 @@ class WeightTables:
 
     def of_documents(self, index: Index, sliders: Settings | None = None) -> pd.DataFrame:
         """A row per (document, term). `raw_weight` is the product of the factors, `weight` it at length 1."""
-        settings, space, scheme = (
-            sliders or self._settings,
-            self._placed.space,
-            SCHEMES[self._settings.scheme],
-        )
+        settings, space, scheme = (sliders or self._settings, self._placed.space, SCHEMES[self._settings.scheme])
         words = index.within(space.vocabulary)
         raw = Placed(space, words, None, None).word_weights(settings)
         columns = {

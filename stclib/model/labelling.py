@@ -34,9 +34,7 @@ def texts_for(
     is_alike = bool(found) and all(found) and chosen == [None] * 3
     title, abstract, body = trained_on if is_alike else chosen
     label = "" if is_alike else None  # otherwise a label column is recognised, so as not to be read as text
-    columns = choose_columns(
-        table, label=label, title=title, abstract=abstract, body=body, split="", labelled=False
-    )
+    columns = choose_columns(table, label=label, title=title, abstract=abstract, body=body, split="", labelled=False)
     used = {field: getattr(columns, field) for field in TEXT_FIELDS if getattr(columns, field)}
     if title_from is None and (len(used) == 1 or "title" not in used):
         title_from = model.reading.get("title_from")

@@ -94,9 +94,7 @@ class Model:
         write_atomically(path, model_bytes(self))
 
     def decide(self, texts: pd.DataFrame, min_confidence: float) -> tuple[np.ndarray, np.ndarray]:
-        parts = [
-            self.linear.decide(self.vectors(texts[batch]), min_confidence) for batch in self._batches(texts)
-        ]
+        parts = [self.linear.decide(self.vectors(texts[batch]), min_confidence) for batch in self._batches(texts)]
         winners, confidence = map(np.concatenate, zip(*parts, strict=True))
         return winners, confidence
 
@@ -113,9 +111,7 @@ class Model:
 
 def fit_model(training: TrainingSet, labels: tuple[str, ...], settings: Settings) -> Model:
     linear = training.classifier(settings)
-    return Model(
-        settings, tuple(labels[code] for code in training.codes), training.placed(settings).space, linear
-    )
+    return Model(settings, tuple(labels[code] for code in training.codes), training.placed(settings).space, linear)
 
 
 def _reasons(winners: np.ndarray, confidence: np.ndarray) -> Any:

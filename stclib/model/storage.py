@@ -45,9 +45,7 @@ def model_bytes(model: Model) -> bytes:
     if isinstance(coefficients, np.ndarray):
         arrays["coefficients"] = coefficients
     else:
-        arrays |= {
-            f"coefficients_{part}": getattr(coefficients, part) for part in ("data", "indices", "indptr")
-        }
+        arrays |= {f"coefficients_{part}": getattr(coefficients, part) for part in ("data", "indices", "indptr")}
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         # A bare ZipInfo carries no date, so the same model always gives the same bytes.
@@ -78,11 +76,7 @@ def load_model(source: str | Path | IO[bytes]) -> Model:
 
 
 def _model(header: Any, archive: zipfile.ZipFile) -> Model:
-    settings, labels, terms = (
-        Settings.from_dict(header["settings"]),
-        header["labels"],
-        _strings(header["terms"]),
-    )
+    settings, labels, terms = (Settings.from_dict(header["settings"]), header["labels"], _strings(header["terms"]))
     if len(set(_strings(labels))) != len(labels) or len(labels) < 2:
         raise ValueError("it needs two or more distinct labels")
     subwords, features = None, len(terms)

@@ -16,10 +16,9 @@ from stclib.weighting.statistics import TermStatistics
 class TrainingSet:
     def __init__(self, index: Index, codes: np.ndarray | None) -> None:
         self.index = index
+        self.codes: np.ndarray
         # Classes that only test documents have must not count, so the rest are renumbered.
-        self.codes, classes = (
-            (np.zeros(0, int), None) if codes is None else np.unique(codes, return_inverse=True)
-        )
+        self.codes, classes = (np.zeros(0, int), None) if codes is None else np.unique(codes, return_inverse=True)
         self.stats = TermStatistics(index.matrix(index.tf), classes)
         self._rankings: Recent[Ranking] = Recent(4)
         self._placed: Recent[Placed] = Recent(2)
@@ -36,9 +35,7 @@ class TrainingSet:
         if settings.select != "weight":
             chosen = with_defaults(chosen, ("scheme", "entropy"))
         ranking = self._rankings.get(chosen, lambda: rank_terms(self.index, self.stats, settings))
-        return Ranking(
-            ranking.order[self.frequent(settings)[ranking.order]], ranking.scores, ranking.strength
-        )
+        return Ranking(ranking.order[self.frequent(settings)[ranking.order]], ranking.scores, ranking.strength)
 
     def frequent(self, settings: Settings) -> np.ndarray:
         """Which terms pass `min_df`."""
@@ -75,9 +72,7 @@ class TrainingSet:
 
     def classifier(self, settings: Settings) -> Linear:
         def fit() -> Linear:
-            return fit_classifier(
-                settings.classifier, self.placed(settings).vectors(settings), self.classes()
-            )
+            return fit_classifier(settings.classifier, self.placed(settings).vectors(settings), self.classes())
 
         return self._classifiers.get(effective(settings).replace(min_confidence=0), fit)
 
@@ -100,9 +95,7 @@ class TrainingSet:
             advice = f" Give labels (y), or use {instead}." if instead else ""
             raise StclibError(f"{user} needs labels, and there are none.{advice}")
         if len(self.codes) < 2:
-            raise StclibError(
-                f"{user} needs at least two classes, and the training documents have {len(self.codes)}."
-            )
+            raise StclibError(f"{user} needs at least two classes, and the training documents have {len(self.codes)}.")
 
 
 def space_key(settings: Settings) -> Settings:

@@ -30,9 +30,7 @@ class Strength:
 
     @property
     def summary(self) -> str:
-        estimate = (
-            f" The histogram is estimated from {_PROBES:,} documents." if self.documents > _PROBES else ""
-        )
+        estimate = f" The histogram is estimated from {_PROBES:,} documents." if self.documents > _PROBES else ""
         return (
             f"β = {self.beta:.3f} admits {self.pairs:,} pairs of documents, "
             f"{2 * self.pairs / self.documents:,.1f} neighbours for each.{estimate}"
@@ -59,9 +57,7 @@ def term_strength(index: Index, beta: float | None) -> Strength:
     notes: tuple[str, ...] = ()
     random = np.random.default_rng(0)
     if len(index) > EXACT_DOCUMENTS:
-        notes = (
-            f"Term Strength used a seeded sample of {EXACT_DOCUMENTS:,} of the {len(index):,} documents.",
-        )
+        notes = (f"Term Strength used a seeded sample of {EXACT_DOCUMENTS:,} of the {len(index):,} documents.",)
         index = index.rows(np.sort(random.choice(len(index), EXACT_DOCUMENTS, replace=False)))
     count = len(index)
     cosines = _Cosines(index)
@@ -79,9 +75,7 @@ def term_strength(index: Index, beta: float | None) -> Strength:
         neighbours[earlier] += similar.sum(axis=1)
         in_both += 2 * _pairs_sharing(similar, holds[earlier], holds[block])
     scores = in_both * inverse(holds.T @ neighbours)
-    return Strength(
-        scores, beta, int(neighbours.sum()) // 2, count, (histogram, np.linspace(0, 1, 101)), notes
-    )
+    return Strength(scores, beta, int(neighbours.sum()) // 2, count, (histogram, np.linspace(0, 1, 101)), notes)
 
 
 def _pairs_sharing(similar: np.ndarray, earlier: sparse.csr_array, block: sparse.csr_array) -> np.ndarray:

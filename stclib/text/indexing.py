@@ -49,9 +49,7 @@ def build_index(texts: pd.DataFrame, options: TextOptions) -> Index:
 
     def tokens_of(number: int) -> _Tokens:
         offsets, chunks = blocks[number]
-        return _tokens(
-            offsets, chunks.indices.to_numpy(), chunk_ids[number], chunk_terms, options.first_terms
-        )
+        return _tokens(offsets, chunks.indices.to_numpy(), chunk_ids[number], chunk_terms, options.first_terms)
 
     terms = chunk_terms.terms
     if options.word_pairs:
@@ -61,8 +59,7 @@ def build_index(texts: pd.DataFrame, options: TextOptions) -> Index:
         parts = map_blocks(lambda number: _entries(tokens_of(number)), range(len(blocks)))
     # Field by field, so that only one of them is ever held twice.
     joined = {
-        name: np.concatenate([part.pop(name) for part in parts])
-        for name in (*ENTRY_FIELDS, "zone_lengths", "sizes")
+        name: np.concatenate([part.pop(name) for part in parts]) for name in (*ENTRY_FIELDS, "zone_lengths", "sizes")
     }
     return Index(Vocabulary(terms), starts_of(joined.pop("sizes")), **joined)
 

@@ -33,9 +33,7 @@ def stop_list(words: str | Iterable[str] | None) -> tuple[str, ...]:
         return ()
     if isinstance(words, str):
         if words not in STOP_LISTS:
-            raise StclibError(
-                f"stop_words must be a list of words or one of {', '.join(STOP_LISTS)}; got {words!r}."
-            )
+            raise StclibError(f"stop_words must be a list of words or one of {', '.join(STOP_LISTS)}; got {words!r}.")
         return STOP_LISTS[words]
     listed = list(words) if isinstance(words, Iterable) else [words]
     if not all(isinstance(word, str) for word in listed):

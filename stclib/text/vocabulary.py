@@ -51,9 +51,7 @@ class Vocabulary:
                 starts = np.flatnonzero(owner[: len(last)] == last)
                 windows = np.zeros((len(starts), _LONGEST_PIECE), np.uint32)
                 windows[:, :length] = characters[starts[:, None] + np.arange(length)]
-                found.append(
-                    pa.chunked_array(pa.array(windows.view(f"U{_LONGEST_PIECE}").ravel(), pa.string()))
-                )
+                found.append(pa.chunked_array(pa.array(windows.view(f"U{_LONGEST_PIECE}").ravel(), pa.string())))
                 owners.append(owner[starts])
         every = pa.chunked_array([part for column in found for part in column.chunks], pa.string())
         pieces, columns = sorted_distinct(every.cast(pa.large_string()).combine_chunks())

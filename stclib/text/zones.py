@@ -75,8 +75,5 @@ class _VisibleText(HTMLParser):
 
 
 def _without_html(texts: pa.Array) -> pa.Array:
-    plain = [
-        "".join(_VisibleText(text).parts) if "<" in text or "&" in text else text
-        for text in texts.to_pylist()
-    ]
+    plain = ["".join(_VisibleText(text).parts) if "<" in text or "&" in text else text for text in texts.to_pylist()]
     return pa.array(plain, pa.large_string())

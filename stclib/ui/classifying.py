@@ -27,9 +27,7 @@ def model_in_use(work: Workspace) -> Model:
     with st.container(horizontal=True, vertical_alignment="center"):
         description = st.empty()
         with st.popover("Load a model"):
-            uploader(
-                work, "Model file", "model_upload", lambda files: setattr(work, "model", load_model(files[0]))
-            )
+            uploader(work, "Model file", "model_upload", lambda files: setattr(work, "model", load_model(files[0])))
         if work.model:
             st.button("Unload it", on_click=setattr, args=(work, "model", None))
     with description:
@@ -86,8 +84,7 @@ def label_file(work: Workspace, model: Model) -> None:
     with st.spinner("Labelling…", show_time=True):
         labelled, notes = work.labelled.get((model, table, *chosen.values()), label)
     notice(
-        "success",
-        f"{table.name}: {len(table):,} rows. Confidence is the lead over the runner-up, not a probability.",
+        "success", f"{table.name}: {len(table):,} rows. Confidence is the lead over the runner-up, not a probability."
     )
     display.table(labelled, "predictions", first=["predicted", "confidence"])
     notice("info", *notes)
@@ -103,22 +100,16 @@ def choose_threshold(work: Workspace) -> None:
     predictions, threshold = held_out(work), work.settings.min_confidence
     st.caption(
         "A higher threshold leaves unsure texts unlabelled, so the rest are more often right. The curve is from "
-        "cross-validation on the training documents. Click a point to use its threshold; choose again if you change classifier."
+        "cross-validation on the training documents. Click a point to use its threshold; "
+        "choose again if you change classifier."
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.number_input(
-            "Confidence threshold",
-            0.0,
-            step=0.01,
-            format="%.3f",
-            width=220,
-            **setting(work, "min_confidence"),
+            "Confidence threshold", 0.0, step=0.01, format="%.3f", width=220, **setting(work, "min_confidence")
         )
         curve = predictions.coverage_curve(threshold)
         now = curve.set_index("threshold").loc[threshold]
-        literal(
-            f"It labels {percent(now['coverage'])} of texts, and {percent(now['accuracy'])} of those rightly."
-        )
+        literal(f"It labels {percent(now['coverage'])} of texts, and {percent(now['accuracy'])} of those rightly.")
     display.chart(
         coverage_chart(curve, threshold),
         key=f"coverage_{abs(hash(work.settings))}",

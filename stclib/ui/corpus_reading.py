@@ -12,18 +12,7 @@ from stclib.ui.text import literal, notice
 from stclib.ui.uploads import uploader
 from stclib.ui.workspace import Workspace
 
-_ENCODINGS = (
-    "utf-8",
-    "utf-16",
-    "cp1252",
-    "cp1250",
-    "cp1251",
-    "gb18030",
-    "big5",
-    "shift_jis",
-    "euc-kr",
-    "mac-roman",
-)
+_ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "gb18030", "big5", "shift_jis", "euc-kr", "mac-roman")
 _HEADERS = {"is a header": True, "is data": False}
 _PREVIEW_ROWS = 8
 _FORMATS = (
@@ -69,18 +58,12 @@ def columns(work: Workspace) -> None:
         for role, place in zip(ROLES, st.columns(len(ROLES)), strict=True):
             with place:
                 optional_choice(
-                    work,
-                    role.capitalize(),
-                    f"{role}_column",
-                    list(table.frame),
-                    taken[role],
-                    partial(assign, role),
+                    work, role.capitalize(), f"{role}_column", list(table.frame), taken[role], partial(assign, role)
                 )
     _file_options(work)
     if table is not None:
         literal(
-            f"The first rows of {table.name}, as read" + (f" in {table.encoding}" if table.encoding else ""),
-            quiet=True,
+            f"The first rows of {table.name}, as read" + (f" in {table.encoding}" if table.encoding else ""), quiet=True
         )
         st.dataframe(display.clipped(table.frame.head(_PREVIEW_ROWS)), hide_index=True, height="content")
 
@@ -117,9 +100,7 @@ def _file_options(work: Workspace) -> None:
         )
     with header:
         said = next((text for text, value in _HEADERS.items() if value is options.get("header")), None)
-        guess = (
-            "guessed" if table is None else f"{'is a header' if table.has_header else 'is data'} (guessed)"
-        )
+        guess = "guessed" if table is None else f"{'is a header' if table.has_header else 'is data'} (guessed)"
         optional_choice(
             work,
             "First row",
@@ -130,9 +111,7 @@ def _file_options(work: Workspace) -> None:
             none="guessed" if said else guess,
         )
     if table is not None and len(table.sheets) > 1 and table.sheet in table.sheets:
-        sheet.selectbox(
-            "Sheet", table.sheets, **bound(work, "sheet", table.sheet, partial(_reread, work, "sheet"))
-        )
+        sheet.selectbox("Sheet", table.sheets, **bound(work, "sheet", table.sheet, partial(_reread, work, "sheet")))
 
 
 def test_file(work: Workspace) -> None:
@@ -162,17 +141,11 @@ def classes(work: Workspace) -> None:
     chosen = st.multiselect(
         "Classes", labels, key=f"chosen_classes_{serial}", placeholder="Choose classes to merge or leave out"
     )
-    name = st.text_input(
-        "Name when merged", key=f"merged_name_{serial}", placeholder=" + ".join(chosen)
-    ).strip()
+    name = st.text_input("Name when merged", key=f"merged_name_{serial}", placeholder=" + ".join(chosen)).strip()
     with st.container(horizontal=True):
         merge = merged | dict.fromkeys(source.labels_in_file(chosen), name or " + ".join(chosen))
         st.button(
-            "Merge",
-            disabled=len(chosen) < 2,
-            on_click=edit,
-            kwargs={"merge": merge},
-            help="Needs two classes or more.",
+            "Merge", disabled=len(chosen) < 2, on_click=edit, kwargs={"merge": merge}, help="Needs two classes or more."
         )
         st.button("Leave out", disabled=not chosen, on_click=edit, kwargs={"leave_out": [*left_out, *chosen]})
         st.button(

@@ -18,10 +18,7 @@ def split_controls(work: Workspace) -> None:
         work.split_anew({name: value for name, value in (work.split | changes).items() if value})
 
     def choose(kind: str) -> None:
-        change(
-            test_share=DEFAULT_TEST_SHARE if kind == _RANDOM else None,
-            folds=CV_FOLDS if kind == _K_FOLD else None,
-        )
+        change(test_share=DEFAULT_TEST_SHARE if kind == _RANDOM else None, folds=CV_FOLDS if kind == _K_FOLD else None)
 
     kinds = [_RANDOM, _K_FOLD] if work.corpus.is_test is None else [_OWN, _RANDOM, _K_FOLD]
     kind = _K_FOLD if experiment.folds else _OWN if experiment.uses_given_split else _RANDOM

@@ -1,7 +1,7 @@
 """Draw charts and tables, each with its downloads."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, Literal
 
 import pandas as pd
 import streamlit as st
@@ -18,7 +18,7 @@ def chart(
     view: Chart, *, key: str | None = None, on_click: Callable[[dict[str, Any]], object] | None = None
 ) -> dict[str, Any] | None:
     """With `key` the chart is clickable, and this returns the fields of the picked mark."""
-    width = "content" if view.width else "stretch"
+    width: Literal["content", "stretch"] = "content" if view.width else "stretch"
     picked = None
     with st.container(gap=None):
         if key is None:
@@ -29,9 +29,7 @@ def chart(
                 if on_click and (mark := _picked(st.session_state[key])):
                     on_click(mark)
 
-            picked = _picked(
-                st.vega_lite_chart(view.data, view.sized_spec(), width=width, key=key, on_select=clicked)
-            )
+            picked = _picked(st.vega_lite_chart(view.data, view.sized_spec(), width=width, key=key, on_select=clicked))
         with st.container(horizontal=True, horizontal_alignment="right"):
             download("SVG", view.svg, f"{view.name}.svg", "image/svg+xml", small=True)
             download("PNG", view.png, f"{view.name}.png", "image/png", small=True)
@@ -55,9 +53,7 @@ def table(
     """With `key` a row can be picked, and this returns its index label, by default the first's."""
     shown = clipped(frame.head(SHOWN_ROWS))
     figures = {title: st.column_config.NumberColumn(format="%.4f") for title in shown.select_dtypes("float")}
-    options: dict[str, Any] = (
-        {"key": key, "on_select": "rerun", "selection_mode": "single-row-required"} if key else {}
-    )
+    options: dict[str, Any] = {"key": key, "on_select": "rerun", "selection_mode": "single-row-required"} if key else {}
     with st.container(gap=None):
         event: Any = st.dataframe(
             shown,
@@ -72,12 +68,8 @@ def table(
                 st.caption(f"The first {len(shown):,} of {len(frame):,} rows; the download has them all.")
             download("CSV", lambda: exports.spreadsheet_csv(frame), f"{name}.csv", "text/csv", small=True)
             if for_papers:
-                download(
-                    "Markdown", lambda: exports.markdown(frame), f"{name}.md", "text/markdown", small=True
-                )
-                download(
-                    "LaTeX", lambda: exports.latex(frame), f"{name}.tex", "application/x-tex", small=True
-                )
+                download("Markdown", lambda: exports.markdown(frame), f"{name}.md", "text/markdown", small=True)
+                download("LaTeX", lambda: exports.latex(frame), f"{name}.tex", "application/x-tex", small=True)
     if key is None or shown.empty:
         return None
     return shown.index[min([*event["selection"]["rows"], 0][0], len(shown) - 1)]
@@ -88,9 +80,7 @@ def clipped(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.apply(lambda cells: cells.str.slice(0, _SHOWN_CHARACTERS) if cells.dtype == "str" else cells)
 
 
-def download(
-    label: str, content: Callable[[], str | bytes], file_name: str, mime: str, *, small: bool = False
-) -> None:
+def download(label: str, content: Callable[[], str | bytes], file_name: str, mime: str, *, small: bool = False) -> None:
     """`content` runs only on a click."""
     st.download_button(
         f":small[{label}]" if small else label,

@@ -26,9 +26,7 @@ def show_explanation(
     rival = true_label if true_label in model.labels and true_label != winner else runner_up
     confidence = f"Confidence {why.confidence:.3f}: its lead over the runner-up, not a probability."
     if why.predicted:
-        notice(
-            "info", f"Predicted: {winner}" + (f". True class: {true_label}" if true_label else ""), confidence
-        )
+        notice("info", f"Predicted: {winner}" + (f". True class: {true_label}" if true_label else ""), confidence)
     else:
         notice("warning", f"No label: {why.reason}. The nearest class is {winner}.", confidence)
     # Colours follow the open corpus where the model shares its classes.
@@ -43,12 +41,7 @@ def show_explanation(
         title = f"Score ({CLASSIFIERS[model.settings.classifier].score})"
         display.chart(
             class_bars(
-                "ranked-classes",
-                title,
-                labels,
-                pd.Index(labels).get_indexer(scores.index),
-                scores.to_numpy(),
-                ".3f",
+                "ranked-classes", title, labels, pd.Index(labels).get_indexer(scores.index), scores.to_numpy(), ".3f"
             )
         )
     with words:

@@ -60,10 +60,6 @@ def serve(
 
 def _check_address(host: str, port: int | None) -> None:
     try:
-        socket.create_server(
-            (host, port or 0), family=socket.AF_INET6 if ":" in host else socket.AF_INET
-        ).close()
+        socket.create_server((host, port or 0), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
     except OSError as error:
-        raise StclibError(
-            f"Cannot listen there: {error.strerror}. Choose another --port or --host."
-        ) from error
+        raise StclibError(f"Cannot listen there: {error.strerror}. Choose another --port or --host.") from error

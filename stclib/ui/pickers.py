@@ -32,6 +32,4 @@ def pick_document(work: Workspace) -> int | None:
         return None
     names = document_names(work.corpus, found[:_OFFERED])
     label = "Document" if len(found) <= _OFFERED else f"Document (the first {_OFFERED} of {len(found):,})"
-    return choice.selectbox(
-        label, list(names), format_func=names.__getitem__, key=key, persist_state="session"
-    )
+    return choice.selectbox(label, list(names), format_func=names.__getitem__, key=key, persist_state="session")

@@ -23,10 +23,7 @@ def search_panel(work: Workspace) -> None:
         if started:
             # Any click ends this run. The next finds the search in the study, and reports its best so far.
             stop.button("Stop", icon=":material/stop:")
-            study.search, study.tuned = (
-                Search(work.experiment, study.sweep(work.settings), work.settings, also),
-                None,
-            )
+            study.search, study.tuned = (Search(work.experiment, study.sweep(work.settings), work.settings, also), None)
             with progress("Searching…") as step:
                 study.search.run(seconds, step)
             stop.empty()

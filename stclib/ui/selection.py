@@ -37,16 +37,10 @@ def pinto_button(work: Workspace) -> None:
         "language", lambda: likely_language(" ".join(work.corpus.texts.head(50).to_numpy().ravel()))
     )
     with st.container(horizontal=True, vertical_alignment="center"):
-        language = st.selectbox(
-            "Language", languages, languages.index(guess), width=130, label_visibility="collapsed"
-        )
+        language = st.selectbox("Language", languages, languages.index(guess), width=130, label_visibility="collapsed")
         wanted = work.settings.replace(stop_words=language, stem=None if language == "chinese" else language)
-        st.button(
-            "Use Pinto's preprocessing", disabled=wanted == work.settings, on_click=work.use, args=(wanted,)
-        )
-        st.caption(
-            "Removes stop words and stems. Without it, df and tp lead with the commonest little words."
-        )
+        st.button("Use Pinto's preprocessing", disabled=wanted == work.settings, on_click=work.use, args=(wanted,))
+        st.caption("Removes stop words and stems. Without it, df and tp lead with the commonest little words.")
 
 
 def size_curves(work: Workspace) -> None:
@@ -77,12 +71,9 @@ def _classification(work: Workspace, candidates: list[Settings]) -> SizeCurves |
 
 
 def _clustering(work: Workspace, candidates: list[Settings]) -> SizeCurves | None:
-    st.caption(
-        "K-means on the training documents' itc weights, the mean of three seeds. Labels only score it."
-    )
+    st.caption("K-means on the training documents' itc weights, the mean of three seeds. Labels only score it.")
     itc = [
-        effective(each.replace(scheme=clustering.SCHEME, classifier="centroid", subwords=False))
-        for each in candidates
+        effective(each.replace(scheme=clustering.SCHEME, classifier="centroid", subwords=False)) for each in candidates
     ]
     key = ("clustering curves", *itc)
     if key not in work.study.memory and not asked(

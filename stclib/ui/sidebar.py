@@ -15,23 +15,19 @@ from stclib.ui.workspace import Workspace
 _OWN = "own"
 _WEIGHT_HELP = "Added to the position factor of a term that appears there."
 _A_HELP = "How much a term gains by being spread evenly through the text."
-_PRESET_HELP = (
-    "paper: Improved ITC. fast: the defaults. accurate: subwords, and the centroid blended with an SVM."
-)
+_PRESET_HELP = "paper: Improved ITC. fast: the defaults. accurate: subwords, and the centroid blended with an SVM."
 
 
 def sidebar(work: Workspace) -> None:
     corpus_picker(work, "corpus")
-    preset = bound(work, "preset", work.preset, lambda name: name and work.use(Settings.preset(name)))
+    preset = bound(work, "preset", work.preset, lambda name: work.use(Settings.preset(name) if name else work.settings))
     st.segmented_control("Preset", list(PRESETS), width="stretch", help=_PRESET_HELP, **preset)
     scheme = SCHEMES[work.settings.scheme]
     st.selectbox("Scheme", list(SCHEMES), help=scheme.summary, **setting(work, "scheme"))
     with st.container():
         if "E" in scheme.factors:
             meaning = ENTROPIES[work.settings.entropy].meaning
-            st.selectbox(
-                "Entropy reading", list(ENTROPIES), help=f"Here: {meaning}.", **setting(work, "entropy")
-            )
+            st.selectbox("Entropy reading", list(ENTROPIES), help=f"Here: {meaning}.", **setting(work, "entropy"))
     _sliders(work)
     summary = CLASSIFIERS[work.settings.classifier].summary
     st.selectbox("Classifier", list(CLASSIFIERS), help=summary, **setting(work, "classifier"))
@@ -43,11 +39,7 @@ def sidebar(work: Workspace) -> None:
         on_click=work.use,
         args=(Settings(),),
     )
-    for title, fill in {
-        "Text options": _text_options,
-        "Term selection": _selection,
-        "Settings file": _file,
-    }.items():
+    for title, fill in {"Text options": _text_options, "Term selection": _selection, "Settings file": _file}.items():
         # Closed panels are not built, which keeps a slider move quick.
         with st.expander(title, key=title.lower().replace(" ", "_"), on_change="rerun") as panel:
             if panel.open:
@@ -63,16 +55,10 @@ def corpus_picker(work: Workspace, key: str) -> None:
     # The name is in the key because a widget does not notice that only its labels changed.
     binding = bound(work, f"{key}_{work.study.serial}", work.source.sample or _OWN, choose)
     st.selectbox(
-        "Corpus",
-        list(names),
-        format_func=names.__getitem__,
-        help="Upload your own on the Corpus page.",
-        **binding,
+        "Corpus", list(names), format_func=names.__getitem__, help="Upload your own on the Corpus page.", **binding
     )
     st.caption(
-        SAMPLE_NOTE
-        if work.source.sample
-        else f"{len(work.corpus):,} documents, {len(work.corpus.labels):,} classes"
+        SAMPLE_NOTE if work.source.sample else f"{len(work.corpus):,} documents, {len(work.corpus.labels):,} classes"
     )
 
 
@@ -95,13 +81,9 @@ def _text_options(work: Workspace) -> None:
     optional_choice(work, "Stop list", "stop_list", lists, named, lambda name: work.change(stop_words=name))
     typed = bound(work, "stop_words", " ".join(words), lambda text: work.change(stop_words=typed_words(text)))
     st.text_area("Stop words", placeholder="Words to ignore, with spaces or commas between", **typed)
-    optional_choice(
-        work, "Stemming", "stem", STEMMERS, work.settings.stem, lambda name: work.change(stem=name)
-    )
+    optional_choice(work, "Stemming", "stem", STEMMERS, work.settings.stem, lambda name: work.change(stem=name))
     st.toggle(
-        "Subwords",
-        help="Pieces of words count too. Slower, and often more accurate.",
-        **setting(work, "subwords"),
+        "Subwords", help="Pieces of words count too. Slower, and often more accurate.", **setting(work, "subwords")
     )
     st.toggle("Word pairs", **setting(work, "word_pairs"))
     st.toggle("Strip HTML", **setting(work, "strip_html"))
@@ -124,9 +106,7 @@ def _selection(work: Workspace) -> None:
         work.change(select=name, keep=work.settings.keep if name else None)
 
     optional_choice(work, "Selector", "select", list(SELECTORS), select, choose, none="all terms")
-    keep = bound(
-        work, "keep", str(work.settings.keep or ""), lambda text: work.change(keep=text.strip() or None)
-    )
+    keep = bound(work, "keep", str(work.settings.keep or ""), lambda text: work.change(keep=text.strip() or None))
     text = "A count, or a percentage." if select else "Choose a selector first."
     st.text_input("Terms to keep", placeholder=DEFAULT_KEEP, disabled=not select, help=text, **keep)
     if select == "ts":
@@ -142,16 +122,12 @@ def _selection(work: Workspace) -> None:
 
 def beta_input(work: Workspace, key: str) -> None:
     binding = bound(work, key, work.settings.beta, lambda beta: work.change(beta=beta))
-    st.number_input(
-        "β", 0.0, 1.0, value=None, step=0.01, format="%.3f", placeholder="about ten neighbours", **binding
-    )
+    st.number_input("β", 0.0, 1.0, value=None, step=0.01, format="%.3f", placeholder="about ten neighbours", **binding)
 
 
 def _file(work: Workspace) -> None:
     save_settings(work.settings, "save_settings")
-    uploader(
-        work, "Load settings", "settings_upload", lambda files: work.use(Settings.load(files[0])), type="json"
-    )
+    uploader(work, "Load settings", "settings_upload", lambda files: work.use(Settings.load(files[0])), type="json")
 
 
 def save_settings(settings: Settings, key: str) -> None:

@@ -50,11 +50,10 @@ class Source:
         try:
             table = source.table or read_table(self.files, **self._only(TABLE_OPTIONS))
             source = replace(source, table=table)
-            columns = choose_columns(table, **{role: options.get(f"{role}_column") for role in ROLES})
+            chosen: dict[str, Any] = {role: options.get(f"{role}_column") for role in ROLES}
+            columns = choose_columns(table, **chosen)
             source = replace(source, columns=columns)
-            return replace(
-                source, corpus=build_corpus(table, columns, **self._only(("title_from", *CLASS_OPTIONS)))
-            )
+            return replace(source, corpus=build_corpus(table, columns, **self._only(("title_from", *CLASS_OPTIONS))))
         except StclibError as error:
             return replace(source, error=str(error))
 
@@ -62,9 +61,7 @@ class Source:
         """The file's own labels behind these classes, some of which may be merged ones."""
         assert self.table is not None and self.columns is not None
         merged = self.options.get("merge", {})
-        known = set(map(label_key, self.table.frame[self.columns.label].unique())) - set(
-            map(label_key, merged)
-        )
+        known = set(map(label_key, self.table.frame[self.columns.label].unique())) - set(map(label_key, merged))
         return [old for old, new in merged.items() if new in classes] + [
             name for name in classes if label_key(name) in known
         ]

@@ -9,9 +9,7 @@ def notice(kind: str, *lines: str) -> None:
     """`kind` is info, success, warning or error."""
     if lines:
         paragraphs = "".join(f"<p>{escape(line)}</p>" for line in lines)
-        st.html(
-            f'<div class="notice {kind}" role="{"alert" if kind == "error" else "status"}">{paragraphs}</div>'
-        )
+        st.html(f'<div class="notice {kind}" role="{"alert" if kind == "error" else "status"}">{paragraphs}</div>')
 
 
 def literal(text: str, *, quiet: bool = False) -> None:

@@ -39,9 +39,7 @@ def evaluated(work: Workspace, settings: Settings | None = None) -> Result:
 def held_out(work: Workspace) -> mistakes.HeldOut:
     settings = effective(work.settings).replace(min_confidence=0)
     with progress("Cross-validating…") as step:
-        return work.study.remember(
-            ("held out", settings), lambda: mistakes.held_out(work.experiment, settings, step)
-        )
+        return work.study.remember(("held out", settings), lambda: mistakes.held_out(work.experiment, settings, step))
 
 
 def may_sweep(sweep: Sweep, methods: Iterable[Method], label: str) -> bool:
@@ -50,8 +48,7 @@ def may_sweep(sweep: Sweep, methods: Iterable[Method], label: str) -> bool:
     if sweep.effort(pending) < _UNASKED_EFFORT:
         return True
     return asked(
-        label,
-        f"It takes {len(pending) * len(sweep.folds):,} fits, so it waits for you. Moving any control stops it.",
+        label, f"It takes {len(pending) * len(sweep.folds):,} fits, so it waits for you. Moving any control stops it."
     )
 
 

@@ -77,9 +77,7 @@ class Workspace:
     def open_new(self, source: Source) -> None:
         """A corpus's own split must not be overridden by one that was chosen for the last corpus."""
         has_own = source.corpus is not None and source.corpus.is_test is not None
-        self.open(
-            source, {name: value for name, value in self.split.items() if name == "seed" or not has_own}
-        )
+        self.open(source, {name: value for name, value in self.split.items() if name == "seed" or not has_own})
 
     def split_anew(self, split: dict[str, Any]) -> None:
         self.study, self.split = Study(Experiment(self.corpus, **split), explored=self.study.explored), split

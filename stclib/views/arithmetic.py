@@ -13,14 +13,9 @@ _SHOWN_POSITIONS = 30
 def arithmetic(entry: pd.Series, text: MarkedText, settings: Settings) -> pd.DataFrame:
     """`entry` is a row of `WeightTables.of_documents`."""
     scheme, spans = SCHEMES[settings.scheme], text.spans_of(entry["term"])
-    positions = ", ".join(str(span + 1) for span in spans[:_SHOWN_POSITIONS]) + " …" * (
-        len(spans) > _SHOWN_POSITIONS
-    )
+    positions = ", ".join(str(span + 1) for span in spans[:_SHOWN_POSITIONS]) + " …" * (len(spans) > _SHOWN_POSITIONS)
     zones = " and ".join(ZONES[zone] for zone in sorted({text.spans[span].zone for span in spans}))
-    steps = [
-        ("tf", f"{entry['tf']}", "times in this document"),
-        ("positions", positions, f"of L = {len(text.spans)}"),
-    ]
+    steps = [("tf", f"{entry['tf']}", "times in this document"), ("positions", positions, f"of L = {len(text.spans)}")]
 
     def add(step: str, column: str, how: str) -> None:
         steps.append((step, f"{entry[column]:.4f}", how))

@@ -25,7 +25,7 @@ ROW_HEIGHT = 24
 
 
 @built_once
-def _bars(title: str, fractions: bool = False, marks: str | None = None) -> alt.LayerChart:
+def _bars(title: str, fractions: bool = False, marks: str | None = None) -> alt.TopLevelMixin:
     x = alt.X("value:Q", title=title, axis=alt.Axis(tickCount=5))
     if fractions:
         x = alt.X("value:Q", title=title, axis=percent_axis(), scale=alt.Scale(domain=[0, 1]))
@@ -57,12 +57,8 @@ def _chart(name: str, data: pd.DataFrame, spec: dict, height: int | None = None)
     return Chart(name, data, spec, height or ROW_HEIGHT * max(len(data), 2))
 
 
-def class_bars(
-    name: str, title: str, labels: Sequence[str], codes: np.ndarray, values: np.ndarray, form: str
-) -> Chart:
-    data = _rows(
-        [labels[code] for code in codes], values, colours(codes), [format(value, form) for value in values]
-    )
+def class_bars(name: str, title: str, labels: Sequence[str], codes: np.ndarray, values: np.ndarray, form: str) -> Chart:
+    data = _rows([labels[code] for code in codes], values, colours(codes), [format(value, form) for value in values])
     return _chart(name, data, _bars(title))
 
 
@@ -71,29 +67,21 @@ def f_score_bars(result: Result, limit: int, height: int | None = None) -> Chart
     f1, codes = result.per_class["f1"].to_numpy(), np.flatnonzero(result.per_class["support"])
     if len(codes) > limit:
         codes = codes[np.argsort(f1[codes], kind="stable")[:limit]]
-    data = _rows(
-        [result.labels[code] for code in codes], f1[codes], colours(codes), list(map(percent, f1[codes]))
-    )
+    data = _rows([result.labels[code] for code in codes], f1[codes], colours(codes), list(map(percent, f1[codes])))
     return _chart("f-scores", data, _bars("F-score", fractions=True), height)
 
 
 def term_bars(terms: pd.DataFrame, code: int, height: int | None = None) -> Chart:
     weights = terms["weight"].to_numpy()
-    data = _rows(
-        terms["term"].tolist(), weights, colours(code).item(), [f"{weight:.3f}" for weight in weights]
-    )
+    data = _rows(terms["term"].tolist(), weights, colours(code).item(), [f"{weight:.3f}" for weight in weights])
     return _chart("top-terms", data, _bars("Mean weight in the class"), height)
 
 
 def document_bars(weights: pd.DataFrame, code: int) -> Chart:
     """Bars for `weight`, ticks for `flat`: the weight with every position weight at 0."""
-    figures = [
-        f"{now:.3f} ({flat:.3f} at 0)" for now, flat in zip(weights["weight"], weights["flat"], strict=True)
-    ]
+    figures = [f"{now:.3f} ({flat:.3f} at 0)" for now, flat in zip(weights["weight"], weights["flat"], strict=True)]
     data = _rows(weights["term"].tolist(), weights["weight"].to_numpy(), colours(code).item(), figures)
-    return _chart(
-        "document-weights", data.assign(flat=weights["flat"].to_numpy()), _bars("Weight", marks="flat")
-    )
+    return _chart("document-weights", data.assign(flat=weights["flat"].to_numpy()), _bars("Weight", marks="flat"))
 
 
 def lead_colours(winner: int, rival: int) -> tuple[str, str]:
@@ -110,13 +98,9 @@ def lead_bars(lead: pd.Series, for_colour: str, against_colour: str) -> Chart:
 
 
 @built_once
-def _histogram(title: str, count_title: str, marked: bool) -> alt.LayerChart:
+def _histogram(title: str, count_title: str, marked: bool) -> alt.TopLevelMixin:
     scale = alt.Scale(type="symlog") if marked else alt.Scale()
-    ticks = (
-        alt.Axis(values=[10**power for power in range(10)], format="~s")
-        if marked
-        else alt.Axis(tickMinStep=1)
-    )
+    ticks = alt.Axis(values=[10**power for power in range(10)], format="~s") if marked else alt.Axis(tickMinStep=1)
     bars = (
         base()
         .mark_rect(color=NEUTRAL)
@@ -137,7 +121,5 @@ def histogram(
 ) -> Chart:
     """With a mark, the counts go on a logarithmic axis, since the marked tail is tiny."""
     data = pd.DataFrame({"start": edges[:-1], "stop": edges[1:], "count": counts, "mark": mark})
-    data["description"] = [
-        f"{start:g} to {stop:g}: {count:,.0f}" for start, stop, count, _ in data.to_numpy()
-    ]
+    data["description"] = [f"{start:g} to {stop:g}: {count:,.0f}" for start, stop, count, _ in data.to_numpy()]
     return Chart(name, data[data["count"] > 0], _histogram(title, count_title, mark is not None), 200)

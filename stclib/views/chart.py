@@ -18,18 +18,7 @@ Spec = dict[str, Any]
 Parameters = ParamSpec("Parameters")
 
 # Okabe and Ito's and Paul Tol's colour-blind safe colours, those that show on both light and dark.
-PALETTE = (
-    "#2a85c4",
-    "#e69f00",
-    "#009e73",
-    "#cc79a7",
-    "#d55e00",
-    "#56b4e9",
-    "#999933",
-    "#aa4499",
-    "#44aa99",
-    "#8c8c8c",
-)
+PALETTE = ("#2a85c4", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#999933", "#aa4499", "#44aa99", "#8c8c8c")
 ACCENT, AGAINST, NEUTRAL = "#2a85c4", "#e07b28", "#8c93a0"
 INK = "currentColor"  # follows the page's text colour
 LABEL_LIMIT = 320
@@ -64,21 +53,17 @@ class Chart:
         values = json.loads(self.data.to_json(orient="records"))
         look = {"view": {"stroke": None}, "axis": {"gridColor": "#e6e8ec", "domain": False, "ticks": False}}
         size = {"height": self.height, "width": self.width or _FILE_WIDTH}
-        return (
-            self.spec
-            | size
-            | {"data": {"values": values}, "config": self.spec["config"] | look, "padding": 12}
-        )
+        return self.spec | size | {"data": {"values": values}, "config": self.spec["config"] | look, "padding": 12}
 
 
 def built_once(build: Callable[Parameters, Any]) -> Callable[Parameters, Spec]:
     @wraps(build)
     def spec(*args: Parameters.args, **kwargs: Parameters.kwargs) -> Spec:
-        return {
-            key: value
-            for key, value in build(*args, **kwargs).to_dict().items()
-            if key not in ("data", "datasets")
-        }
+        built = build(*args, **kwargs).to_dict()
+        for part in (built, *built.get("layer", ())):  # Altair gives each an empty data set of its own
+            part.pop("data", None)
+            part.pop("datasets", None)
+        return built
 
     return cache(spec)  # type: ignore[return-value]
 

@@ -11,6 +11,7 @@ from stclib.views.chart import (
     LABEL_LIMIT,
     NEUTRAL,
     Chart,
+    Spec,
     base,
     built_once,
     by_order,
@@ -36,7 +37,7 @@ def _grouped(upright: bool) -> alt.Chart:
         legend=alt.Legend(orient="top"),
     )
     bars = base().mark_bar().encode(color=colour, tooltip="description:N")
-    score = {"title": "F-score", "axis": percent_axis(), "scale": alt.Scale(domain=[0, 1])}
+    score: Spec = {"title": "F-score", "axis": percent_axis(), "scale": alt.Scale(domain=[0, 1])}
     if upright:
         names = alt.X(
             "name:N",
@@ -45,9 +46,7 @@ def _grouped(upright: bool) -> alt.Chart:
             axis=alt.Axis(labelAngle=0, labelLimit=LABEL_LIMIT, labelOverlap=False),
         )
         return bars.encode(x=names, xOffset=alt.XOffset("scheme:N", sort=schemes), y=alt.Y("f1:Q", **score))
-    return bars.encode(
-        y=names_axis("name"), yOffset=alt.YOffset("scheme:N", sort=schemes), x=alt.X("f1:Q", **score)
-    )
+    return bars.encode(y=names_axis("name"), yOffset=alt.YOffset("scheme:N", sort=schemes), x=alt.X("f1:Q", **score))
 
 
 def paper_figure(table: pd.DataFrame, limit: int) -> Chart:
@@ -55,23 +54,16 @@ def paper_figure(table: pd.DataFrame, limit: int) -> Chart:
     by_class = table.groupby("class", sort=False)["f1"]
     table = table[table["class"].isin((by_class.max() - by_class.min()).nlargest(limit).index)]
     order, names = pd.factorize(table["class"])
-    data = pd.DataFrame(
-        {"name": table["class"], "scheme": table["scheme"], "f1": table["f1"], "order": order}
-    )
+    data = pd.DataFrame({"name": table["class"], "scheme": table["scheme"], "f1": table["f1"], "order": order})
     data["description"] = data["name"] + ", " + data["scheme"] + ": " + data["f1"].map(percent)
     upright = len(names) <= _CLASSES_ACROSS and len(names) * max(map(len, names)) <= 90
     return Chart("f-scores-by-scheme", data, _grouped(upright), 260 if upright else 40 * len(names))
 
 
 @built_once
-def _intervals() -> alt.LayerChart:
+def _intervals() -> alt.TopLevelMixin:
     rows = base().encode(y=names_axis("method"), color=own_colour(), tooltip="description:N")
-    x = alt.X(
-        "low:Q",
-        title="Macro-F1, with its 95% interval",
-        axis=zoomed_percent_axis(),
-        scale=alt.Scale(zero=False),
-    )
+    x = alt.X("low:Q", title="Macro-F1, with its 95% interval", axis=zoomed_percent_axis(), scale=alt.Scale(zero=False))
     whiskers = rows.mark_rule(strokeWidth=2, aria=False).encode(x=x, x2="high:Q")
     return alt.layer(whiskers, rows.mark_circle(size=110, opacity=1).encode(x="macro_f1:Q"))
 

@@ -34,7 +34,7 @@ def _dots(chart: alt.Chart) -> alt.Chart:
 
 
 @built_once
-def _banded(title: str) -> alt.LayerChart:
+def _banded(title: str) -> alt.TopLevelMixin:
     along = base().encode(x=alt.X("value:Q", title=title))
     y = alt.Y("low:Q", title="Macro-F1", scale=_ZOOMED, axis=zoomed_percent_axis())
     band = along.mark_area(color=ACCENT, opacity=0.16, aria=False).encode(y=y, y2="high:Q")
@@ -44,14 +44,12 @@ def _banded(title: str) -> alt.LayerChart:
 
 def weight_curve(table: pd.DataFrame, name: str) -> Chart:
     data = table[["macro_f1", "low", "high", "current"]].assign(value=table[name])
-    data["description"] = (
-        f"{WEIGHTS[name]} " + data["value"].map("{:g}: ".format) + data["macro_f1"].map(percent)
-    )
+    data["description"] = f"{WEIGHTS[name]} " + data["value"].map("{:g}: ".format) + data["macro_f1"].map(percent)
     return Chart(f"curve-{name}", data, _banded(WEIGHTS[name]), 150)
 
 
 @built_once
-def _by_size(title: str, selectors: tuple[str, ...]) -> alt.LayerChart:
+def _by_size(title: str, selectors: tuple[str, ...]) -> alt.TopLevelMixin:
     places = [list(SELECTORS).index(name) for name in selectors]
     colour = alt.Scale(domain=list(selectors), range=[PALETTE[place % len(PALETTE)] for place in places])
     shape = alt.Scale(domain=list(selectors), range=[_SHAPES[place % len(_SHAPES)] for place in places])
@@ -64,9 +62,7 @@ def _by_size(title: str, selectors: tuple[str, ...]) -> alt.LayerChart:
                 title="Terms kept (log scale)",
                 scale=alt.Scale(type="log", nice=False, padding=12),
                 axis=alt.Axis(
-                    grid=False,
-                    labelOverlap=True,
-                    values=[step * 10**power for power in range(8) for step in (1, 2, 5)],
+                    grid=False, labelOverlap=True, values=[step * 10**power for power in range(8) for step in (1, 2, 5)]
                 ),
             ),
             y=alt.Y("f:Q", title=title, scale=_ZOOMED, axis=zoomed_percent_axis()),
@@ -76,9 +72,7 @@ def _by_size(title: str, selectors: tuple[str, ...]) -> alt.LayerChart:
     dots = lines.mark_point(filled=True, size=70, opacity=1).encode(
         shape=alt.Shape("selector:N", title=None, scale=shape), tooltip="description:N"
     )
-    ring = (
-        lines.transform_filter("datum.smallest").mark_point(size=420, aria=False).encode(color=alt.value(INK))
-    )
+    ring = lines.transform_filter("datum.smallest").mark_point(size=420, aria=False).encode(color=alt.value(INK))
     references = base().transform_filter("datum.reference != ''").encode(y="f:Q")
     names = references.mark_text(align="left", dx=4, dy=-8, color=INK, aria=False).encode(
         x=alt.value(0), text="description:N"
@@ -94,12 +88,8 @@ def _by_size(title: str, selectors: tuple[str, ...]) -> alt.LayerChart:
 
 def size_chart(curves: SizeCurves) -> Chart:
     smallest = curves.smallest
-    data = curves.points.assign(
-        reference="", smallest=smallest is not None and curves.points.index == smallest.name
-    )
-    data["description"] = (
-        data["selector"] + data["terms"].map(", {:,} terms: ".format) + data["f"].map(percent)
-    )
+    data = curves.points.assign(reference="", smallest=smallest is not None and curves.points.index == smallest.name)
+    data["description"] = data["selector"] + data["terms"].map(", {:,} terms: ".format) + data["f"].map(percent)
     levels = {f"all {curves.vocabulary:,} terms": curves.all_terms, "one cluster": curves.one_cluster}
     references = pd.DataFrame(
         {"reference": name, "f": f, "description": f"{name}: {percent(f)}", "smallest": False, "selector": ""}
@@ -112,7 +102,7 @@ def size_chart(curves: SizeCurves) -> Chart:
 
 
 @built_once
-def _coverage() -> alt.LayerChart:
+def _coverage() -> alt.TopLevelMixin:
     line = base().encode(
         x=alt.X(
             "coverage:Q",
@@ -135,7 +125,7 @@ def coverage_chart(curve: pd.DataFrame, threshold: float) -> Chart:
 
 
 @built_once
-def _by_rank() -> alt.LayerChart:
+def _by_rank() -> alt.TopLevelMixin:
     line = base().encode(
         x=alt.X("rank:Q", title="Rank", axis=alt.Axis(tickMinStep=1)),
         y=alt.Y("tf:Q", title="Frequency", axis=alt.Axis(tickMinStep=1)),
@@ -148,7 +138,5 @@ def _by_rank() -> alt.LayerChart:
 
 def frequency_chart(table: pd.DataFrame, point: float) -> Chart:
     data = table.assign(point=point, note=f"transition point {point:.3g}", current=table["tf"] == point)
-    data["description"] = (
-        data["term"] + data["tf"].map(": tf {}".format) + data["idtp"].map(", idtp {:.2f}".format)
-    )
+    data["description"] = data["term"] + data["tf"].map(": tf {}".format) + data["idtp"].map(", idtp {:.2f}".format)
     return Chart("frequency-by-rank", data, _by_rank(), 280)

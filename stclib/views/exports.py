@@ -38,20 +38,9 @@ def latex(table: pd.DataFrame) -> str:
     header, *rows = (" & ".join(row) + r" \\" for row in _cells(table, lambda text: text.translate(_LATEX)))
     layout = "l" + "r" * (len(table.columns) - 1)
     return "\n".join(
-        [
-            rf"\begin{{tabular}}{{{layout}}}",
-            r"\hline",
-            header,
-            r"\hline",
-            *rows,
-            r"\hline",
-            r"\end{tabular}",
-            "",
-        ]
+        [rf"\begin{{tabular}}{{{layout}}}", r"\hline", header, r"\hline", *rows, r"\hline", r"\end{tabular}", ""]
     )
 
 
 def _cells(table: pd.DataFrame, escape: Callable[[str], str]) -> list[list[str]]:
-    return [
-        [escape(re.sub(r"\s+", " ", str(cell))) for cell in row] for row in [table.columns, *table.to_numpy()]
-    ]
+    return [[escape(re.sub(r"\s+", " ", str(cell))) for cell in row] for row in [table.columns, *table.to_numpy()]]

@@ -16,6 +16,7 @@ from stclib.views.chart import (
     LABEL_LIMIT,
     NEUTRAL,
     Chart,
+    Spec,
     base,
     built_once,
     by_order,
@@ -33,8 +34,8 @@ _LETTERS_ACROSS = 48  # column names longer than this in all are turned
 @built_once
 def _grid(
     across: str | None, down: str | None, turned: bool, small: bool, clickable: bool, marked: bool = False
-) -> alt.LayerChart:
-    font = {"labelFontSize": 10} if small else {}
+) -> alt.TopLevelMixin:
+    font: Spec = {"labelFontSize": 10} if small else {}
     x_axis = alt.Axis(
         labelAngle=(-90 if small else -40) if turned else 0,
         labelLimit=LABEL_LIMIT,
@@ -84,17 +85,14 @@ def confusion_matrix(
             "shade": np.where(count == 0, 0.08, 0.15 + (_DENSEST - 0.15) * np.sqrt(share)),
             "figure": [form(n, s) if n else "" for n, s in zip(count, share, strict=True)],
             "description": [
-                f"True {names[t]}, predicted {names[p]}: {n}"
-                for t, p, n in zip(true, predicted, count, strict=True)
+                f"True {names[t]}, predicted {names[p]}: {n}" for t, p, n in zip(true, predicted, count, strict=True)
             ],
         }
     )
     turned = len(columns) * max(len(name) for name in names[columns]) > _LETTERS_ACROSS
     step = 14 if small else max(26, min(48, 300 // len(classes)))
     spec = _grid("Predicted class", "True class", turned, small, clickable)
-    return Chart(
-        "confusion-matrix", data, spec, height or step * len(classes), step * len(columns) if small else None
-    )
+    return Chart("confusion-matrix", data, spec, height or step * len(classes), step * len(columns) if small else None)
 
 
 def landscape_map(table: pd.DataFrame, across: str, down: str) -> Chart:
@@ -116,12 +114,7 @@ def landscape_map(table: pd.DataFrame, across: str, down: str) -> Chart:
         }
     )
     data["description"] = (
-        f"{WEIGHTS[across]} "
-        + data["across"]
-        + f", {WEIGHTS[down]} "
-        + data["down"]
-        + ": "
-        + scores.map(percent)
+        f"{WEIGHTS[across]} " + data["across"] + f", {WEIGHTS[down]} " + data["down"] + ": " + scores.map(percent)
     )
     spec = _grid(WEIGHTS[across], WEIGHTS[down], False, False, True, True)
     return Chart("tuning-heat-map", data, spec, 38 * data["down"].nunique())
@@ -143,8 +136,5 @@ def term_map(table: pd.DataFrame, labels: Sequence[str], limit: int) -> Chart:
     )
     data["description"] = data["down"] + ", " + data["across"] + ": " + data["figure"]
     return Chart(
-        "term-across-schemes",
-        data,
-        _grid("Scheme", "Class", False, False, False),
-        34 * data["down"].nunique(),
+        "term-across-schemes", data, _grid("Scheme", "Class", False, False, False), 34 * data["down"].nunique()
     )

@@ -37,13 +37,9 @@ def report_html(
     leaderboard: pd.DataFrame | str
     try:
         sweep = (
-            sweeps(settings, compare.REPEATS)
-            if sweeps
-            else Sweep(experiment.training_folds(settings, compare.REPEATS))
+            sweeps(settings, compare.REPEATS) if sweeps else Sweep(experiment.training_folds(settings, compare.REPEATS))
         )
-        leaderboard = tables.verdicts(
-            compare.leaderboard(sweep, compare.contenders(settings), progress=progress)
-        )
+        leaderboard = tables.verdicts(compare.leaderboard(sweep, compare.contenders(settings), progress=progress))
     except StclibError as error:  # too few texts to cross-validate; the rest still stands
         leaderboard = str(error)
     weights = WeightTables(experiment.training_set(settings), settings)

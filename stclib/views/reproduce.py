@@ -29,11 +29,7 @@ def shell_command(files: Sequence[str], reading: Options, split: Options, settin
         if isinstance(value, bool):
             words.append(f"--{flag}" if value else f"--no-{flag}")
         elif name == "merge":
-            words += [
-                word
-                for old, new in value.items()
-                for word in ("--merge", old.replace("=", r"\=") + f"={new}")
-            ]
+            words += [word for old, new in value.items() for word in ("--merge", old.replace("=", r"\=") + f"={new}")]
         elif name == "stop_words" and not isinstance(value, str):
             words += ["--stop-words", ",".join(value) + ","]  # the comma says that it is no file's name
         else:

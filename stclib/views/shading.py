@@ -38,7 +38,8 @@ def shaded_document(
             cursors[span.zone] = span.stop
     rows = [
         f'<div class="zone"><div class="zone-name">{name}</div><div class="zone-text" dir="auto">{"".join(marked)}'
-        f"{escape(source[cursor:SHOWN_CHARACTERS])}{' … (cut short here only)' * (len(source) > SHOWN_CHARACTERS)}</div></div>"
+        f"{escape(source[cursor:SHOWN_CHARACTERS])}"
+        f"{' … (cut short here only)' * (len(source) > SHOWN_CHARACTERS)}</div></div>"
         for name, source, marked, cursor in zip(ZONES, text.zones, parts, cursors, strict=True)
         if source
     ]

@@ -71,9 +71,7 @@ def verdicts(table: pd.DataFrame) -> pd.DataFrame:
     return _with_interval(table, "method").assign(
         **{
             "Difference": table["difference"].map(points).where(compared, ""),
-            "p (Holm)": table["p_value"]
-            .map(lambda p: "< 0.001" if p < 0.001 else f"{p:.3f}")
-            .where(compared, ""),
+            "p (Holm)": table["p_value"].map(lambda p: "< 0.001" if p < 0.001 else f"{p:.3f}").where(compared, ""),
             "Verdict": table["verdict"],
         }
     )
@@ -93,16 +91,12 @@ def tuning(tuned: Tuned) -> pd.DataFrame:
 def settings_line(settings: Settings) -> str:
     """The scheme and classifier, then whatever else differs from the defaults."""
     changed = changed_from_defaults(settings)
-    others = [
-        f"{name} {_shown(value)}" for name, value in changed.items() if name not in ("scheme", "classifier")
-    ]
+    others = [f"{name} {_shown(value)}" for name, value in changed.items() if name not in ("scheme", "classifier")]
     return ", ".join([settings.scheme, settings.classifier, *others])
 
 
 def settings_table(settings: Settings) -> pd.DataFrame:
-    return pd.DataFrame(
-        [(name, _shown(value)) for name, value in vars(settings).items()], columns=["Setting", "Value"]
-    )
+    return pd.DataFrame([(name, _shown(value)) for name, value in vars(settings).items()], columns=["Setting", "Value"])
 
 
 def _shown(value: object) -> str:
@@ -116,9 +110,5 @@ def _shown(value: object) -> str:
 def _with_interval(table: pd.DataFrame, name: str) -> pd.DataFrame:
     intervals = list(map(span, table["low"], table["high"]))
     return pd.DataFrame(
-        {
-            name.capitalize(): table[name],
-            "Macro-F1": table["macro_f1"].map(percent),
-            "95% interval": intervals,
-        }
+        {name.capitalize(): table[name], "Macro-F1": table["macro_f1"].map(percent), "95% interval": intervals}
     )

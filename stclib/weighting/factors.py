@@ -61,29 +61,18 @@ def _highest(stats: TermStatistics, cell_values: np.ndarray) -> np.ndarray:
     return highest
 
 
-def _concentration(
-    stats: TermStatistics, terms: np.ndarray, shares: np.ndarray, smoothing: float
-) -> np.ndarray:
+def _concentration(stats: TermStatistics, terms: np.ndarray, shares: np.ndarray, smoothing: float) -> np.ndarray:
     """1 − the normalised entropy of (shares + smoothing). Classes that lack a term are counted, not stored."""
     classes = len(stats.class_sizes)
     scale = inverse(np.bincount(terms, shares, stats.terms) + classes * smoothing)
     absent = classes - np.bincount(terms, minlength=stats.terms)
-    entropy = np.bincount(terms, h((shares + smoothing) * scale[terms]), stats.terms) + absent * h(
-        smoothing * scale
-    )
+    entropy = np.bincount(terms, h((shares + smoothing) * scale[terms]), stats.terms) + absent * h(smoothing * scale)
     concentration = 1 - entropy / np.log2(classes)
     # Rounding leaves ±1e-16 for an evenly spread term, and a square root would magnify that.
     return np.where(concentration < 1e-13, 0, np.minimum(concentration, 1))
 
 
-_FACTORS: dict[str, Formula] = {
-    "idf": idf,
-    "K": contrast,
-    "bm25_idf": bm25_idf,
-    "rf": rf,
-    "igm": igm,
-    "bdc": bdc,
-}
+_FACTORS: dict[str, Formula] = {"idf": idf, "K": contrast, "bm25_idf": bm25_idf, "rf": rf, "igm": igm, "bdc": bdc}
 _ENTROPIES: dict[str, Formula] = {
     "boost": lambda stats: 1 + category_entropy(stats),
     "category": category_entropy,

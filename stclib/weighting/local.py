@@ -46,7 +46,8 @@ def weighted_counts(index: Index, settings: Settings, mean_zone_lengths: np.ndar
     weights = (1 + np.append(zone_weights(settings), 0)) * (mean_zone_lengths > 0)
     per_count = weights / (0.25 + 0.75 * index.zone_lengths * inverse(mean_zone_lengths))
     sizes = np.diff(index.starts)
-    return sum(np.repeat(per_count[:, zone], sizes) * index.zone_counts[:, zone] for zone in range(4))
+    by_zone = (np.repeat(per_count[:, zone], sizes) * index.zone_counts[:, zone] for zone in range(4))
+    return sum(by_zone, np.zeros(len(index.tf)))
 
 
 def local_weights(index: Index, settings: Settings, mean_zone_lengths: np.ndarray) -> np.ndarray:

@@ -96,9 +96,7 @@ def fit_space(index: Index, stats: TermStatistics, kept: np.ndarray, settings: S
 def _mapping(columns: np.ndarray, weights: np.ndarray) -> sparse.csr_array:
     """Row i holds the weight of column `columns[i]`, or nothing where that is -1."""
     rows = np.flatnonzero(columns >= 0).astype(np.int32)
-    return sparse.csr_array(
-        (weights[columns[rows]], (rows, columns[rows])), shape=(len(columns), len(weights))
-    )
+    return sparse.csr_array((weights[columns[rows]], (rows, columns[rows])), shape=(len(columns), len(weights)))
 
 
 def _unit_sum(rows: sparse.csr_array) -> sparse.csr_array:

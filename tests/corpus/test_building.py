@@ -10,9 +10,7 @@ from tests.corpus.samples import delimited, frame, labels_of, said, upload
 
 
 def labelled(labels, texts=None, **others):
-    return pd.DataFrame(
-        {"label": labels, "text": texts or [f"text {n}" for n in range(len(labels))], **others}
-    )
+    return pd.DataFrame({"label": labels, "text": texts or [f"text {n}" for n in range(len(labels))], **others})
 
 
 def test_labels_stay_as_typed():

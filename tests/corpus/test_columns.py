@@ -28,13 +28,7 @@ def chosen(columns, **choices):
 )
 def test_roles_by_name_or_content(names):
     label, title, body = names
-    columns = {
-        "review_id": IDS,
-        body: BODIES,
-        "day": ["2024-01-02", "2024-01-03"] * 6,
-        title: TITLES,
-        label: LABELS,
-    }
+    columns = {"review_id": IDS, body: BODIES, "day": ["2024-01-02", "2024-01-03"] * 6, title: TITLES, label: LABELS}
     assert chosen(columns) == Columns(label=label, title=title, body=body)
 
 
@@ -92,9 +86,7 @@ def test_no_plausible_label_gives_an_unlabelled_corpus(columns, why):
     assert why in said(corpus)
 
 
-@pytest.mark.parametrize(
-    ("labels", "why"), [(IDS, "looks like an ID"), ("fruit", 'two classes.*only "fruit"')]
-)
+@pytest.mark.parametrize(("labels", "why"), [(IDS, "looks like an ID"), ("fruit", 'two classes.*only "fruit"')])
 def test_a_named_label_must_be_usable(labels, why):
     source = frame().assign(label=labels)
     with pytest.raises(StclibError, match=f"{why}.*or none"):

@@ -86,12 +86,7 @@ def test_a_label_that_is_also_a_column_name_is_no_header():
 
 
 def test_repeated_and_missing_column_names_become_unique():
-    assert list(read_table(upload("text,text,,label\na,b,c,d\n")).frame) == [
-        "text",
-        "text (2)",
-        "column 3",
-        "label",
-    ]
+    assert list(read_table(upload("text,text,,label\na,b,c,d\n")).frame) == ["text", "text (2)", "column 3", "label"]
 
 
 @pytest.mark.parametrize("separator", ["\t", ","])
@@ -134,8 +129,7 @@ def test_a_cell_of_several_lines_is_not_mistaken_for_rows():
 
 
 @pytest.mark.parametrize(
-    "body",
-    ["Kim won, at last.\n\nKim, 21, ran, fast.\n\nKim, who led, said, so.", "a, b\n1987,100,000\n1986,9,000"],
+    "body", ["Kim won, at last.\n\nKim, 21, ran, fast.\n\nKim, who led, said, so.", "a, b\n1987,100,000\n1986,9,000"]
 )
 def test_paragraphs_that_start_alike_are_not_mistaken_for_rows(body):
     rows = [*ROWS, ["tool", "a title", body]]
@@ -165,9 +159,7 @@ def test_ragged_rows_keep_their_text_and_label():
     ],
 )
 def test_encodings_are_detected_and_named(encoding, text):
-    corpus = read_corpus(
-        upload(delimited([["label", "text"], *[["a", text], ["b", text]] * 4]).encode(encoding))
-    )
+    corpus = read_corpus(upload(delimited([["label", "text"], *[["a", text], ["b", text]] * 4]).encode(encoding)))
     assert corpus.texts["body"][0] == text
     assert "encoding was detected" in said(corpus)
 

@@ -160,9 +160,7 @@ def test_unusable_files_say_why(data, message):
         read_corpus(upload(data, "a.json"))
 
 
-@pytest.mark.parametrize(
-    ("source", "message"), [("absent.csv", "does not exist"), (7, "int"), ([], "No file")]
-)
+@pytest.mark.parametrize(("source", "message"), [("absent.csv", "does not exist"), (7, "int"), ([], "No file")])
 def test_unusable_sources_say_why(source, message):
     with pytest.raises(StclibError, match=message):
         read_corpus(source)

@@ -15,17 +15,7 @@ import pytest
 
 from stclib import StclibError, read_corpus
 from stclib.corpus import limits
-from tests.corpus.samples import (
-    HEADER,
-    ROWS,
-    class_files,
-    delimited,
-    json_lines,
-    objects,
-    upload,
-    workbook,
-    zipped,
-)
+from tests.corpus.samples import HEADER, ROWS, class_files, delimited, json_lines, objects, upload, workbook, zipped
 
 MEGABYTE = b"a" * 2**20
 # The cap leaves far less room than any of the files would need if it were expanded.
@@ -81,9 +71,7 @@ def far_cell_xlsx():
 def repeated_cells_ods():
     archive = zipfile.ZipFile(io.BytesIO(workbook({"A": [["text"]]}, "ods")))
     files = {name: archive.read(name) for name in archive.namelist()}
-    content = files["content.xml"].replace(
-        b"<table:table-row", b'<table:table-row table:number-rows-repeated="90000"'
-    )
+    content = files["content.xml"].replace(b"<table:table-row", b'<table:table-row table:number-rows-repeated="90000"')
     content = content.replace(b"<table:table-cell", b'<table:table-cell table:number-columns-repeated="1000"')
     return zipped(files | {"content.xml": content})
 

@@ -31,12 +31,10 @@ SAMPLES = {
     "a.xls": workbook({"A": [HEADER, *ROWS]}, "xls"),
     "a.xlsx": workbook({"A": [HEADER, *ROWS]}),
 }
-INSERTS = st.sampled_from(
-    [b"", b'"', b"'", b",", b"\t", b"\n", b"\r", b"\0", b"\xff", b"{", b"]"]
-) | st.binary(max_size=4)
-EDITS = st.lists(
-    st.tuples(st.integers(0, 999), st.sampled_from([0, 1, 4, 60, 10**6]), INSERTS), min_size=1, max_size=4
+INSERTS = st.sampled_from([b"", b'"', b"'", b",", b"\t", b"\n", b"\r", b"\0", b"\xff", b"{", b"]"]) | st.binary(
+    max_size=4
 )
+EDITS = st.lists(st.tuples(st.integers(0, 999), st.sampled_from([0, 1, 4, 60, 10**6]), INSERTS), min_size=1, max_size=4)
 
 
 def mangled(data, edits):

@@ -4,17 +4,7 @@ import zipfile
 import pytest
 
 from stclib import StclibError, read_corpus
-from tests.corpus.samples import (
-    HEADER,
-    ROWS,
-    class_files,
-    delimited,
-    documents,
-    labels_of,
-    said,
-    upload,
-    zipped,
-)
+from tests.corpus.samples import HEADER, ROWS, class_files, delimited, documents, labels_of, said, upload, zipped
 
 BODIES = [[label, "", body] for label, _, body in ROWS]
 FIRST = delimited([HEADER, *ROWS[:8]])
