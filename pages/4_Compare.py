@@ -50,7 +50,9 @@ with page("Compare") as work:
                 st.caption(f"The {CHARTED_CLASSES} classes on which the schemes differ most.")
             display.chart(paper_figure(table, CHARTED_CLASSES))
             st.subheader("Recall and precision, as in its Tables 1 to 3")
-            display.table(tables.paper_scores(table), "recall-and-precision", for_papers=True)
+            display.table(tables.paper_scores(table, "recall", "precision"), "recall-and-precision", for_papers=True)
+            st.subheader("The figure's F-scores")
+            display.table(tables.paper_scores(table, "f1"), "f-scores", for_papers=True)
             st.subheader("Overall")
             display.table(tables.paper_totals(compare.paper_summary(results)), "overall", for_papers=True)
 

@@ -14,9 +14,9 @@ with page("Classify", needs_labels=False) as work:
 
     if typed.open:
         with typed:
-            parts = classifying.text_boxes()
+            parts = classifying.text_boxes(model)
             if any(text.strip() for text in parts.values()):
-                why = model.explain(parts["body"], title=parts["title"], abstract=parts["abstract"])
+                why = model.explain(**parts)
                 show_explanation(model, why, work.corpus.labels)
     if file.open:
         with file:

@@ -54,7 +54,7 @@ def labelled_rows(model: Model, table: Table, texts: pd.DataFrame) -> Iterator[p
     for name in ("predicted", "confidence"):
         frame = frame.rename(columns={name: unused_name(f"{name} (file)", frame)})
     for batch in slices(len(frame), _BATCH_ROWS):
-        predictions = model.predict(texts[batch]).rename(columns={"reason": unused_name("reason", frame)})
+        predictions = model.predict_zones(texts[batch]).rename(columns={"reason": unused_name("reason", frame)})
         yield pd.concat([frame[batch], predictions], axis=1)
 
 

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from stclib.classifiers import UNLABELLED, Linear
 from stclib.files import write_atomically
-from stclib.model.inputs import text_frame
+from stclib.model.inputs import as_trained
 from stclib.model.training import TrainingSet
 from stclib.settings import Settings, text_options
 from stclib.text.indexing import build_index
@@ -61,18 +61,23 @@ class Model:
 
     def predict(self, texts: Any) -> pd.DataFrame:
         """A row per text: `predicted` (empty if none), `confidence` (the lead over the runner-up), `reason`."""
-        winners, confidence = self.decide(text_frame(texts), self.settings.min_confidence)
+        predictions = self.predict_zones(as_trained(texts, self.reading))
+        return predictions.set_axis(texts.index) if isinstance(texts, pd.DataFrame | pd.Series) else predictions
+
+    def predict_zones(self, texts: pd.DataFrame) -> pd.DataFrame:
+        """`predict`, for texts that already stand in their title, abstract and body."""
+        winners, confidence = self.decide(texts, self.settings.min_confidence)
         return pd.DataFrame(
             {
                 "predicted": pd.array([*self.labels, ""], dtype="str").take(winners),
                 "confidence": confidence,
                 "reason": _reasons(winners, confidence),
             },
-            index=texts.index if isinstance(texts, pd.DataFrame | pd.Series) else None,
+            index=texts.index,
         )
 
     def explain(self, text: str = "", *, title: str = "", abstract: str = "") -> Explanation:
-        document = text_frame(pd.DataFrame({"title": [title], "abstract": [abstract], "body": [text]}))
+        document = as_trained(pd.DataFrame({"title": [title], "abstract": [abstract], "body": [text]}), self.reading)
         placed = self._place(document)
         terms, by_word = placed.vector_by_word(self.settings)
         vector = placed.vectors(self.settings)

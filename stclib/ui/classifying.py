@@ -44,18 +44,16 @@ def model_in_use(work: Workspace) -> Model:
         return model
 
 
-def text_boxes() -> dict[str, str]:
-    """A form, so that one click sends every box."""
+def text_boxes(model: Model) -> dict[str, str]:
+    """A form, so that one click sends every box. A model that learnt from one text column gets one box."""
     kept: dict[str, Any] = {"persist_state": "session"}
     with st.form("typed", border=False):
-        title, abstract = st.columns(2)
-        parts = {
-            "title": title.text_input("Title", key="typed_title", **kept),
-            "abstract": abstract.text_input("Abstract", key="typed_abstract", **kept),
-            "body": st.text_area(
-                "Text", key="typed_body", placeholder="Type or paste a text. Any box may stay empty.", **kept
-            ),
-        }
+        parts = {}
+        if len(model.reading.keys() & set(TEXT_FIELDS)) != 1:
+            for field, place in zip(("title", "abstract"), st.columns(2), strict=True):
+                parts[field] = place.text_input(field.capitalize(), key=f"typed_{field}", **kept)
+        hint = "Type or paste a text." + " Any box may stay empty." * bool(parts)
+        parts["text"] = st.text_area("Text", key="typed_body", placeholder=hint, **kept)
         st.form_submit_button("Classify", type="primary")
     return parts
 

@@ -9,10 +9,17 @@ from stclib.errors import StclibError
 from stclib.ui.workspace import Workspace
 
 
-def bound(work: Workspace, key: str, value: Any, apply: Callable[[Any], object]) -> dict[str, Any]:
-    """A widget's keyword arguments: it shows `value`, and a change goes to `apply`."""
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
+def bound(
+    work: Workspace, key: str, value: Any, apply: Callable[[Any], object], shape: object = None
+) -> dict[str, Any]:
+    """A widget's keyword arguments: it shows `value`, and a change goes to `apply`.
+
+    On another page, or with another `shape` (a slider's range), the browser builds a new widget that must be told
+    its value. Telling it on every run would undo key presses made while the run lasted.
+    """
+    identity = (work.page, shape)
+    if key not in st.session_state or st.session_state[key] != value or work.widgets.get(key) != identity:
+        st.session_state[key], work.widgets[key] = value, identity
 
     def changed() -> None:
         try:
@@ -23,8 +30,8 @@ def bound(work: Workspace, key: str, value: Any, apply: Callable[[Any], object])
     return {"key": key, "on_change": changed}
 
 
-def setting(work: Workspace, name: str) -> dict[str, Any]:
-    return bound(work, name, getattr(work.settings, name), lambda value: work.change(**{name: value}))
+def setting(work: Workspace, name: str, shape: object = None) -> dict[str, Any]:
+    return bound(work, name, getattr(work.settings, name), lambda value: work.change(**{name: value}), shape)
 
 
 def optional_choice(

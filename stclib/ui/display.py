@@ -12,6 +12,7 @@ from stclib.views.chart import PICK, Chart
 SHOWN_ROWS = 5_000
 _SHOWN_CHARACTERS = 400
 _ROW_PIXELS = 33
+_PERCENTAGE = r"(?:[1-9][0-9]{0,2}|0)\.[0-9]%|–"
 
 
 def chart(
@@ -53,11 +54,16 @@ def table(
     """With `key` a row can be picked, and this returns its index label, by default the first's."""
     shown = clipped(frame.head(SHOWN_ROWS))
     figures = {title: st.column_config.NumberColumn(format="%.4f") for title in shown.select_dtypes("float")}
+    for title in shown.columns[1:].intersection(shown.select_dtypes("str").columns):
+        if len(shown) and shown[title].str.fullmatch(_PERCENTAGE).all():  # as text, 100% would sort below 20%
+            shown[title] = pd.to_numeric(shown[title].str.rstrip("%"), errors="coerce")
+            figures[title] = st.column_config.NumberColumn(format="%.1f%%")
     options: dict[str, Any] = {"key": key, "on_select": "rerun", "selection_mode": "single-row-required"} if key else {}
     with st.container(gap=None):
         event: Any = st.dataframe(
             shown,
             hide_index=True,
+            placeholder="–",
             height="content" if len(shown) <= rows else _ROW_PIXELS * (rows + 1),
             column_config=figures,
             column_order=list(dict.fromkeys([*first, *shown])) if first else None,

@@ -31,9 +31,9 @@ def show_explanation(
         notice("warning", f"No label: {why.reason}. The nearest class is {winner}.", confidence)
     # Colours follow the open corpus where the model shares its classes.
     labels = known_labels if set(model.labels) <= set(known_labels) else model.labels
-    colours, lead = lead_colours(labels.index(winner), labels.index(rival)), why.for_against(winner, rival)
+    colours, lead = lead_colours(labels.index(winner)), why.for_against(winner, rival)
     st.html(shaded_document(why.text, lead.to_dict(), *colours))
-    literal(f"Shaded words speak for {winner}; those with a dotted line speak for {rival}.", quiet=True)
+    literal(f"Coloured words speak for {winner}; those with a dotted line speak for {rival}.", quiet=True)
     ranked, words = st.columns(2, gap="large")
     with ranked:
         st.subheader("Ranked classes")

@@ -26,6 +26,7 @@ def page(name: str, *, needs_labels: bool = True) -> Iterator[Workspace]:
     st.set_page_config(page_title=f"{name} · stclib", page_icon="📊", layout="wide")
     st.html(_prepare_process())
     work = _workspace()
+    work.page = name
     with st.container(horizontal=True, gap="xsmall", key="navigation"):
         for other in PAGES:
             link(other)

@@ -69,7 +69,7 @@ def _sliders(work: Workspace) -> None:
         for name, label in WEIGHTS.items():
             highest = max(GRID[-1], getattr(work.settings, name))
             text = idle.get(name) or (_A_HELP if name == "a" else _WEIGHT_HELP)
-            st.slider(label, 0.0, highest, step=0.25, disabled=name in idle, help=text, **setting(work, name))
+            st.slider(label, 0.0, highest, step=0.25, disabled=name in idle, help=text, **setting(work, name, highest))
         if idle:
             st.caption(" ".join(dict.fromkeys(idle.values())))
 

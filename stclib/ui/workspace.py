@@ -52,6 +52,8 @@ class Workspace:
         self.to_label: Table | None = None
         self.labelled: Recent[tuple[pd.DataFrame, list[str]]] = Recent(1)
         self.messages: list[tuple[str, str]] = []  # (kind, text), shown once
+        self.page = ""
+        self.widgets: dict[str, object] = {}  # see controls.bound
         self.open(source, split)
 
     @property

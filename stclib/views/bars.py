@@ -11,6 +11,7 @@ from stclib.views.chart import (
     AGAINST,
     INK,
     NEUTRAL,
+    PALETTE,
     Chart,
     base,
     built_once,
@@ -84,10 +85,10 @@ def document_bars(weights: pd.DataFrame, code: int) -> Chart:
     return _chart("document-weights", data.assign(flat=weights["flat"].to_numpy()), _bars("Weight", marks="flat"))
 
 
-def lead_colours(winner: int, rival: int) -> tuple[str, str]:
-    """The two classes' own colours, unless the palette has come round to the same one."""
-    ours, theirs = colours([winner, rival]).tolist()
-    return ours, theirs if theirs != ours else (AGAINST if ours == NEUTRAL else NEUTRAL)
+def lead_colours(winner: int) -> tuple[str, str]:
+    """The winner's own colour against grey: two classes' colours, once paled, can look alike."""
+    colour = colours(winner).item()
+    return colour, AGAINST if colour == PALETTE[-1] else NEUTRAL
 
 
 def lead_bars(lead: pd.Series, for_colour: str, against_colour: str) -> Chart:

@@ -24,6 +24,7 @@ INK = "currentColor"  # follows the page's text colour
 LABEL_LIMIT = 320
 PICK = "pick"  # the name of a clickable chart's selection
 _FILE_WIDTH = 620
+_CLOSE = {"titlePadding": 8, "labelPadding": 7}
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,9 +36,11 @@ class Chart:
     width: int | None = None  # None fills the space there is
 
     def sized_spec(self) -> Spec:
+        # Vega guesses the width of text, so the outermost labels need some slack.
+        spec = self.spec | {"height": self.height, "padding": {"left": 4, "right": 12, "top": 2, "bottom": 2}}
         if self.width:
-            return self.spec | {"height": self.height, "width": self.width, "autosize": {"type": "pad"}}
-        return self.spec | {"height": self.height, "autosize": {"type": "fit-x", "contains": "padding"}}
+            return spec | {"width": self.width, "autosize": {"type": "pad"}}
+        return spec | {"autosize": {"type": "fit-x", "contains": "padding"}}
 
     def svg(self) -> str:
         import vl_convert
@@ -51,7 +54,7 @@ class Chart:
 
     def _standalone(self) -> Spec:
         values = json.loads(self.data.to_json(orient="records"))
-        look = {"view": {"stroke": None}, "axis": {"gridColor": "#e6e8ec", "domain": False, "ticks": False}}
+        look = {"view": {"stroke": None}, "axis": _CLOSE | {"gridColor": "#e6e8ec", "domain": False, "ticks": False}}
         size = {"height": self.height, "width": self.width or _FILE_WIDTH}
         return self.spec | size | {"data": {"values": values}, "config": self.spec["config"] | look, "padding": 12}
 
@@ -63,7 +66,7 @@ def built_once(build: Callable[Parameters, Any]) -> Callable[Parameters, Spec]:
         for part in (built, *built.get("layer", ())):  # Altair gives each an empty data set of its own
             part.pop("data", None)
             part.pop("datasets", None)
-        return built
+        return built | {"config": built["config"] | {"axis": _CLOSE, "axisXBand": _CLOSE}}
 
     return cache(spec)  # type: ignore[return-value]
 
@@ -86,7 +89,7 @@ def by_order(field: str = "order") -> alt.EncodingSortField:
 
 
 def names_axis(field: str, title: str | None = None) -> alt.Y:
-    axis = alt.Axis(labelLimit=LABEL_LIMIT, labelOverlap=False, maxExtent=LABEL_LIMIT, grid=False)
+    axis = alt.Axis(labelLimit=LABEL_LIMIT, labelOverlap=False, labelFlush=False, maxExtent=LABEL_LIMIT, grid=False)
     return alt.Y(f"{field}:N", title=title, sort=by_order(), axis=axis)
 
 

@@ -4,6 +4,7 @@ import altair as alt
 import pandas as pd
 
 from stclib.experiment.compare import PAPER_SCHEMES
+from stclib.experiment.folds import MAJORITY
 from stclib.experiment.significance import BETTER, WORSE
 from stclib.views.chart import (
     ACCENT,
@@ -69,6 +70,7 @@ def _intervals() -> alt.TopLevelMixin:
 
 
 def interval_chart(name: str, table: pd.DataFrame) -> Chart:
+    table = table[table["method"] != MAJORITY]  # so far below that the others would be squeezed together
     data = table[["method", "macro_f1", "low", "high"]].assign(
         order=range(len(table)),
         colour=table["verdict"].map({BETTER: ACCENT, WORSE: AGAINST}).fillna(NEUTRAL),

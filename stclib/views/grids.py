@@ -40,6 +40,7 @@ def _grid(
         labelAngle=(-90 if small else -40) if turned else 0,
         labelLimit=LABEL_LIMIT,
         labelOverlap=False,
+        labelFlush=False,
         maxExtent=LABEL_LIMIT,
         **font,
     )
@@ -90,9 +91,9 @@ def confusion_matrix(
         }
     )
     turned = len(columns) * max(len(name) for name in names[columns]) > _LETTERS_ACROSS
-    step = 14 if small else max(26, min(48, 300 // len(classes)))
+    step = 12 if small else max(26, min(48, 300 // len(classes)))
     spec = _grid("Predicted class", "True class", turned, small, clickable)
-    return Chart("confusion-matrix", data, spec, height or step * len(classes), step * len(columns) if small else None)
+    return Chart("confusion-matrix", data, spec, height or step * len(classes), 10 * len(columns) if small else None)
 
 
 def landscape_map(table: pd.DataFrame, across: str, down: str) -> Chart:

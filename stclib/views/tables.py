@@ -53,12 +53,12 @@ def clustering_line(found: Clustering) -> str:
     )
 
 
-def paper_scores(table: pd.DataFrame) -> pd.DataFrame:
-    """A row per class; recall, precision and F for each scheme."""
+def paper_scores(table: pd.DataFrame, *measures: str) -> pd.DataFrame:
+    """A row per class, and a column for each scheme and measure."""
     wide = pd.DataFrame({"Class": table["class"].unique()})
     for scheme, rows in table.groupby("scheme", sort=False):
-        for title, name in {"recall": "recall", "precision": "precision", "F": "f1"}.items():
-            wide[f"{scheme} {title}"] = rows[name].map(percent).to_numpy()
+        for name in measures:
+            wide[f"{scheme} {'F' if name == 'f1' else name}"] = rows[name].map(percent).to_numpy()
     return wide
 
 
