@@ -3,6 +3,10 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+import stclib
+from stclib.cli import main
+from tests.made import NEWS
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
@@ -13,3 +17,22 @@ def shared():
     if not folder.is_dir():
         pytest.skip("the outside corpora and worked example (../shared) are absent")
     return folder
+
+
+@pytest.fixture(scope="session")
+def news():
+    return stclib.Experiment(stclib.read_corpus(NEWS))
+
+
+@pytest.fixture
+def run(capsys):
+    """Runs the command line in this process."""
+
+    def command(*arguments, status=0):
+        with pytest.raises(SystemExit) as ended:
+            main([str(argument) for argument in arguments])
+        printed = capsys.readouterr()
+        assert (ended.value.code or 0) == status, printed.err
+        return printed
+
+    return command

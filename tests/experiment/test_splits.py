@@ -1,0 +1,63 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+
+from stclib import StclibError
+from tests.made import experiment_on, random_frame, seeds
+
+
+def test_the_default_is_a_seeded_stratified_60_40():
+    frame = random_frame(0, 150)
+    experiment = experiment_on(frame)
+    assert np.bincount(experiment.corpus.codes[experiment.holdout.test]).tolist() == [20, 20, 20]
+    assert len(experiment.holdout.train) == 90
+    assert experiment_on(frame).holdout.test.tolist() == experiment.holdout.test.tolist()
+    assert experiment_on(frame, seed=1).holdout.test.tolist() != experiment.holdout.test.tolist()
+    assert experiment_on(frame, test_share=0.2).evaluate().test == 30
+
+
+def test_k_fold_tests_every_document_once():
+    result = experiment_on(random_frame(0), folds=4).evaluate()
+    assert sorted(result.tested) == list(range(60))
+    assert result.train == 45
+
+
+@given(seeds)
+def test_identical_texts_stay_on_one_side(seed):
+    frame = random_frame(seed, 30)
+    copies = frame.sample(40, replace=True, random_state=seed)
+    copies["label"] = np.roll(copies["label"], 1)
+    frame = pd.concat([frame, copies], ignore_index=True)
+    texts = frame["title"] + frame["abstract"] + frame["body"]
+    experiment = experiment_on(frame, folds=3, seed=seed)
+    for train, test in [experiment.holdout, *experiment.splits]:
+        assert len(test)
+        assert not set(texts[train]) & set(texts[test])
+
+
+def test_a_given_split_is_used_and_its_repeats_are_reported():
+    frame = random_frame(0).assign(split=["train"] * 45 + ["test"] * 15)
+    result = experiment_on(pd.concat([frame, frame[:2].assign(split="test")])).evaluate()
+    assert (result.train, result.test) == (45, 17)
+    assert any("2 of the 17 test texts are also in training" in note for note in result.notes)
+    assert experiment_on(frame, test_share=0.5).evaluate().test == 30
+
+
+@pytest.mark.parametrize("split", [{}, {"folds": 3}])
+def test_a_class_too_small_to_test_stays_in_training_and_is_named(split):
+    frame = random_frame(0, signal=0.9)
+    frame.loc[len(frame)] = ["lonely", "one", "of a", "kind"]
+    result = experiment_on(frame, **split).evaluate()
+    assert result.per_class.loc["lonely", "support"] == 0
+    assert result.macro_f1 == 1
+    assert any("Too small to test" in note and "lonely" in note for note in result.notes)
+
+
+@pytest.mark.parametrize(
+    "split",
+    [{"test_share": 1}, {"test_share": float("nan")}, {"folds": 1}, {"folds": 2, "test_share": 0.5}, {"seed": -1}],
+)
+def test_impossible_splits_are_refused(split):
+    with pytest.raises(StclibError):
+        experiment_on(random_frame(0), **split)

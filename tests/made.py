@@ -1,0 +1,64 @@
+"""Corpora for tests: the samples, and seeded synthetic ones."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from hypothesis import strategies as st
+
+import stclib
+from stclib.experiment.weight_tables import WeightTables
+
+ROOT = Path(__file__).resolve().parents[1]
+NEWS, CHINESE, TICKETS = (str(ROOT / "sample_data" / f"{name}.csv") for name in ("news_en", "news_zh", "tickets_en"))
+FIELDS = ["title", "abstract", "body"]
+MARKUP_LABELS = [
+    "=1+1",
+    "<img src=x onerror=alert(1)>",
+    "**it's** $5 :red[x] ![i](/i.png)",
+    "a.b[0] & 5%_\\",
+    "constructor",
+]
+
+
+def random_frame(seed, documents=60, classes=3, signal=0.3, words=200):
+    """Zipf-distributed words; a share `signal` of them are the class's own."""
+    random = np.random.default_rng(seed)
+    codes = np.arange(documents) % classes
+
+    def text(code, most):
+        ranks = random.zipf(1.3, random.integers(1, most + 1)) % words
+        return " ".join(f"c{code}w{rank % 9}" if random.random() < signal else f"w{rank}" for rank in ranks)
+
+    return pd.DataFrame(
+        {
+            "label": [f"class {code:04}" for code in codes],
+            "title": [text(code, 6) for code in codes],
+            "abstract": [text(code, 10) for code in codes],
+            "body": [f"{text(code, 15)}\n\n{text(code, 15)}" for code in codes],
+        }
+    )
+
+
+def markup_frame():
+    frame = random_frame(0, 50, len(MARKUP_LABELS))
+    frame["label"] = [MARKUP_LABELS[number % len(MARKUP_LABELS)] for number in range(len(frame))]
+    frame["title"] += " constructor <script>alert(1)</script> ![i](/i.png)"
+    return frame.assign(note="@SUM(A1)")
+
+
+def experiment_on(frame, **split):
+    return stclib.Experiment(stclib.read_corpus(frame), **split)
+
+
+def weights_of(source, settings):
+    """Fitted on every document, and indexed by (document, term)."""
+    tables = WeightTables(experiment_on(source).whole_set(settings), settings)
+    return pd.concat(tables.of_every_document()).set_index(["document", "term"])
+
+
+seeds = st.integers(0, 2**20)
+weight = st.floats(0, 20, allow_subnormal=False)
+sliders = st.fixed_dictionaries(
+    dict.fromkeys(["title_weight", "abstract_weight", "first_paragraph_weight", "a"], weight)
+)
