@@ -18,7 +18,7 @@ from stclib.weighting.statistics import membership, unit_rows
 UNLABELLED = -1
 DENSE_CELLS = 1 << 24  # centroids stay sparse above this many features × classes
 SCORE_BLOCK_CELLS = 1 << 17
-_CENTROID_SHARE = 4.0  # the best mean in benchmarks/blend.py
+_BLEND_DOCUMENTS = 5_000  # where the centroid and the SVM count alike: the best mean in benchmarks/blend.py
 
 # liblinear keeps one random generator for the whole process, so two fits at once would not repeat.
 LIBLINEAR = threading.Lock()
@@ -94,9 +94,10 @@ def naive_bayes(vectors: sparse.csr_array, classes: np.ndarray) -> Linear:
 
 
 def blend(vectors: sparse.csr_array, classes: np.ndarray) -> Linear:
+    """The centroid wins with few documents and the SVM with many, so the centroid's share falls as they grow."""
     margins = svm(vectors, classes)
     cosines = dense(centroid(vectors, classes).coefficients)
-    return Linear(margins.coefficients + _CENTROID_SHARE * cosines, margins.intercepts)
+    return Linear(margins.coefficients + _BLEND_DOCUMENTS / len(classes) * cosines, margins.intercepts)
 
 
 def fit_quietly(estimator: Any, inputs: Any, classes: np.ndarray | None) -> Any:
