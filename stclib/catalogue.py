@@ -174,7 +174,11 @@ CLASSIFIERS = {
     "svm": Classifier("scikit-learn's LinearSVC, class-balanced.", "margin", 60_000_000),
     "logistic": Classifier("scikit-learn's LogisticRegression, class-balanced, C = 10.", "logit", 25_000_000),
     "naive-bayes": Classifier("scikit-learn's ComplementNB.", "complement log-likelihood", 40_000_000),
-    "blend": Classifier("The SVM's margin plus 5,000/N times the centroid's cosine, for N training documents.", "blended score", 60_000_000),
+    "blend": Classifier(
+        "The SVM's margin plus 5,000/N times the centroid's cosine, for N training documents.",
+        "blended score",
+        60_000_000,
+    ),
 }
 
 PRESETS: dict[str, dict[str, object]] = {

@@ -13,7 +13,7 @@ import Stemmer
 from stclib.catalogue import CLASSIFIERS, ENTROPIES, PRESETS, SCHEMES, SELECTORS, TRANSITIONS, WEIGHTS, factors_of
 from stclib.errors import StclibError
 from stclib.files import read_bytes, write_atomically
-from stclib.text.stop_lists import stop_list
+from stclib.stop_lists import stop_list
 
 FILE_FORMAT = "stclib-settings"
 FILE_VERSION = 1

@@ -17,6 +17,7 @@ MARKUP_LABELS = [
     "<img src=x onerror=alert(1)>",
     "**it's** $5 :red[x] ![i](/i.png)",
     "a.b[0] & 5%_\\",
+    "__proto__",
     "constructor",
 ]
 
@@ -41,7 +42,7 @@ def random_frame(seed, documents=60, classes=3, signal=0.3, words=200):
 
 
 def markup_frame():
-    frame = random_frame(0, 50, len(MARKUP_LABELS))
+    frame = random_frame(0, 60, len(MARKUP_LABELS))
     frame["label"] = [MARKUP_LABELS[number % len(MARKUP_LABELS)] for number in range(len(frame))]
     frame["title"] += " constructor <script>alert(1)</script> ![i](/i.png)"
     return frame.assign(note="@SUM(A1)")

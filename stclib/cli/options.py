@@ -13,7 +13,7 @@ from stclib.catalogue import CLASSIFIERS, ENTROPIES, PRESETS, SCHEMES, SELECTORS
 from stclib.errors import StclibError
 from stclib.files import read_bytes
 from stclib.settings import DEFAULT_KEEP, MAX_FILE_BYTES, Settings
-from stclib.text.stop_lists import STOP_LISTS, typed_words
+from stclib.stop_lists import STOP_LISTS, typed_words
 
 Flags = dict[str, Any]  # the flags of one group that were given
 Files = Annotated[list[str], typer.Argument(metavar="FILE...", help="A corpus: a file, a folder, or its parts.")]

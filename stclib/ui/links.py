@@ -6,7 +6,7 @@ from typing import Any
 
 from stclib.errors import StclibError
 from stclib.settings import SETTING_NAMES, Settings, check_choice
-from stclib.text.stop_lists import STOP_LISTS, typed_words
+from stclib.stop_lists import STOP_LISTS, typed_words
 from stclib.ui.samples import SAMPLES
 from stclib.ui.source import CLASS_OPTIONS, ROLES, Source
 from stclib.ui.workspace import Workspace

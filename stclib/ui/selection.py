@@ -6,7 +6,7 @@ from stclib.catalogue import SELECTORS
 from stclib.experiment import clustering, vocabulary_size
 from stclib.experiment.vocabulary_size import SizeCurves
 from stclib.settings import Settings, effective, scheme_needs_labels
-from stclib.text.stop_lists import STOP_LISTS, likely_language
+from stclib.stop_lists import STOP_LISTS, likely_language
 from stclib.ui import display
 from stclib.ui.text import notice
 from stclib.ui.waiting import asked, may_sweep, progress

@@ -27,9 +27,10 @@ ROW_HEIGHT = 24
 
 @built_once
 def _bars(title: str, fractions: bool = False, marks: str | None = None) -> alt.TopLevelMixin:
-    x = alt.X("value:Q", title=title, axis=alt.Axis(tickCount=5))
+    # Vega's stacking breaks on a name such as "constructor", and nothing here is stacked.
+    x = alt.X("value:Q", title=title, stack=None, axis=alt.Axis(tickCount=5))
     if fractions:
-        x = alt.X("value:Q", title=title, axis=percent_axis(), scale=alt.Scale(domain=[0, 1]))
+        x = alt.X("value:Q", title=title, stack=None, axis=percent_axis(), scale=alt.Scale(domain=[0, 1]))
     rows = base().encode(y=names_axis("name"), x=x)
     layers = [rows.mark_bar(cornerRadiusEnd=2).encode(color=own_colour(), tooltip="description:N")]
     if marks:

@@ -38,7 +38,7 @@ def _grouped(upright: bool) -> alt.Chart:
         legend=alt.Legend(orient="top"),
     )
     bars = base().mark_bar().encode(color=colour, tooltip="description:N")
-    score: Spec = {"title": "F-score", "axis": percent_axis(), "scale": alt.Scale(domain=[0, 1])}
+    score: Spec = {"title": "F-score", "stack": None, "axis": percent_axis(), "scale": alt.Scale(domain=[0, 1])}
     if upright:
         names = alt.X(
             "name:N",

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from stclib.settings import Settings, changed_from_defaults
-from stclib.text.stop_lists import list_name
+from stclib.stop_lists import list_name
 
 Options = Mapping[str, Any]
 

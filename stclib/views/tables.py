@@ -8,7 +8,7 @@ from stclib.experiment.mistakes import NO_LABEL, most_confused
 from stclib.experiment.result import Result
 from stclib.experiment.tune import Tuned
 from stclib.settings import Settings, changed_from_defaults
-from stclib.text.stop_lists import list_name
+from stclib.stop_lists import list_name
 from stclib.views.chart import percent, points
 
 

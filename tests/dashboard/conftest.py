@@ -1,0 +1,51 @@
+import os
+import sys
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.browsing import CHROMIUM, QUIET, serving
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if CHROMIUM is None:
+        (pytest.fail if os.environ.get("STCLIB_REQUIRE_BROWSER") else pytest.skip)("Chromium is not installed")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
+
+
+@pytest.fixture(scope="module")
+def address(browser, tmp_path_factory):
+    """STCLIB_COMMAND names an installed `stclib` to test in place of the checkout's."""
+    command = [os.environ["STCLIB_COMMAND"]] if "STCLIB_COMMAND" in os.environ else [sys.executable, "-m", "stclib"]
+    with serving(
+        lambda port: [*command, "dashboard", "--no-browser", "--port", str(port)], cwd=tmp_path_factory.mktemp("empty")
+    ) as (address, _):
+        yield address
+
+
+@pytest.fixture
+def new_page(browser, address):
+    """Each page is a new visitor. Script errors, dialogs and requests to anywhere else fail the test."""
+    pages, faults = [], []
+
+    def guard(route):
+        if route.request.url.startswith(address) and "i.png" not in route.request.url:
+            route.continue_()
+        else:
+            faults.append(route.request.url)
+            route.abort()
+
+    def open_page():
+        page = browser.new_page(viewport={"width": 1440, "height": 900})
+        page.route("**/*", guard)
+        page.on("pageerror", faults.append)
+        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        pages.append(page)
+        return page
+
+    yield open_page
+    for page in pages:
+        page.close()
+    assert faults == []

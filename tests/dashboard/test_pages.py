@@ -1,0 +1,181 @@
+"""Every page through AppTest, which runs the scripts without a browser."""
+
+from html import unescape
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from stclib import Settings
+from stclib.catalogue import CLASSIFIERS, SCHEMES
+from stclib.ui.page import PAGES
+from tests.made import NEWS, ROOT, TICKETS, experiment_on, random_frame
+
+TABS = {
+    "Weights": ("weights_tab", ["A term", "A document"]),
+    "Results": ("results_tab", ["Most confused", "Doubtful labels"]),
+    "Compare": ("compare_tab", ["Leaderboard", "Ablation", "Pinned settings"]),
+    "Selection": ("selection_tab", ["Ranked terms", "Overlap", "Transition point", "Clusters"]),
+    "Classify": ("classify_tab", ["A file", "Confidence threshold"]),
+}
+
+
+def opened(**query):
+    app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=120)
+    app.query_params.update(query)
+    return checked(app.run())
+
+
+def checked(app):
+    assert [exception.value for exception in app.exception] == []
+    return app
+
+
+def go_to(app, name):
+    return checked(app.switch_page(PAGES[name]).run())
+
+
+def said(app):
+    return unescape(" ".join(element.proto.body for element in app.get("html")))
+
+
+def work(app):
+    return app.session_state["workspace"]
+
+
+def upload(app, frame, name="mine.csv"):
+    data = frame if isinstance(frame, bytes) else frame.to_csv(index=False).encode()
+    return checked(go_to(app, "Corpus").main.file_uploader[0].set_value([(name, data, "text/csv")]).run())
+
+
+def tour(app):
+    """Yields each page's name, once for each of its tabs."""
+    for name in PAGES:
+        go_to(app, name)
+        yield name
+        key, tabs = TABS.get(name, ("", []))
+        for tab in tabs:
+            app.session_state[key] = tab
+            checked(app.run())
+            yield name
+
+
+def test_home_opens_scored_and_follows_the_sliders(news):
+    app = opened()
+    assert app.metric[0].value == f"{news.evaluate().macro_f1:.1%}"
+    assert "exploratory" not in said(app)
+    app.slider("title_weight").set_value(5.0).run()
+    assert app.metric[0].value == f"{news.evaluate(Settings(title_weight=5)).macro_f1:.1%}"
+    assert "exploratory" in said(app)
+    assert "lose to TF-IDF" in said(app)
+    assert go_to(app, "Results").slider("title_weight").value == 5
+    assert app.button("reset").click().run().slider("title_weight").value == 1
+
+
+def test_controls_that_cannot_matter_are_disabled_and_say_why():
+    app = opened(scheme="tfidf")
+    assert {(slider.disabled, slider.help) for slider in app.slider} == {(True, "tfidf ignores where words stand.")}
+    app = opened(sample="tickets_en")
+    assert [slider.disabled for slider in app.slider] == [True, True, False, False]
+    assert app.slider("abstract_weight").help == "No text here has an abstract."
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        *({"classifier": name} for name in CLASSIFIERS),
+        {"scheme": "bm25f", "subwords": "true", "classifier": "naive-bayes", "folds": "3"},
+        {"sample": "news_zh", "scheme": "improved-itc", "select": "ts", "word_pairs": "true", "min_confidence": "0.01"},
+    ],
+    ids=lambda query: " ".join(query.values()),
+)
+def test_every_page_and_tab_works(query):
+    app = opened(**{"sample": "tickets_en"} | query)
+    for name in tour(app):
+        assert "notice error" not in said(app), name
+        assert name == "Home" or app.title[0].value == name
+
+
+@pytest.mark.parametrize("scheme", SCHEMES)
+def test_the_arithmetic_ends_in_the_heaviest_terms_weight(news, scheme):
+    app = go_to(opened(scheme=scheme), "Weights")
+    app.session_state["weights_tab"] = "A document"
+    steps = checked(app.run()).dataframe[0].value.set_index("Step")["Value"]
+    settings = Settings(scheme=scheme)
+    vector = news.training_set(settings).placed(settings).space.place(news.index(settings)).vectors(settings)[[0]]
+    assert steps["weight"] == f"{vector.max():.4f}"
+
+
+def test_without_labels_corpus_and_selection_work_and_the_rest_say_what_they_need():
+    app = upload(opened(), pd.read_csv(TICKETS).drop(columns="label"))
+    for name in tour(app):
+        if name in ("Corpus", "Selection", "Method"):
+            assert "notice error" not in said(app)
+        else:
+            assert "no label column" in said(app), name
+
+
+@pytest.mark.parametrize("rows", [["a,x", "b,y", "a,x z"], ["a,x", "a,y", "b,z", "b,w"], ["a,x", "a,x", "b,y", "b,y"]])
+def test_a_tiny_corpus_gets_results_or_messages_and_no_crash(rows):
+    app = upload(opened(), "\n".join(["label,text", *rows]).encode())
+    assert work(app).corpus.name == "mine.csv"
+    assert set(tour(app)) == set(PAGES)
+
+
+def test_a_failed_upload_changes_nothing():
+    app = upload(opened(title_weight="3"), random_frame(0))
+    upload(app, b"label,text\n", "empty.csv")
+    assert "empty.csv has no rows" in said(app)
+    assert (
+        go_to(app, "Home").metric[0].value
+        == f"{experiment_on(random_frame(0)).evaluate(Settings(title_weight=3)).macro_f1:.1%}"
+    )
+
+
+def test_columns_classes_and_the_split_can_be_changed():
+    app = upload(opened(), Path(NEWS).read_bytes())
+    app.selectbox("abstract_column").set_value("").run()
+    assert app.slider("abstract_weight").disabled
+
+    def edit(button, *classes):
+        app.multiselect[0].set_value(list(classes)).run()
+        return work(checked(next(each for each in app.button if each.label == button).click().run())).corpus.labels
+
+    assert edit("Merge", "car", "finance") == ("car + finance", "education", "military", "sports")
+    assert edit("Merge", "car + finance", "sports") == ("car + finance + sports", "education", "military")
+    assert edit("Leave out", "car + finance + sports") == ("education", "military")
+    assert len(work(app).corpus.set_aside) == 126
+    assert len(edit("Restore all classes")) == 5
+    assert "5-fold" in said(app.radio("split_kind").set_value("K-fold").run())
+
+
+def test_the_smallest_vocabulary_goes_to_the_sidebar_in_one_click():
+    app = go_to(opened(), "Selection")
+    next(button for button in app.button if "Pinto" in button.label).click().run()
+    called_out = said(app)
+    settings = work(
+        next(button for button in app.button if button.label == "Apply to the sidebar").click().run()
+    ).settings
+    assert f"{settings.keep:,} terms by {settings.select} " in called_out
+    assert settings.stem == "english"
+    assert "the" in settings.stop_words
+
+
+def test_a_link_reproduces_the_view_and_a_bad_one_is_explained():
+    app = opened(sample="news_zh", seed="3", stop_words="的,1,")
+    app.slider("a").set_value(2.0).run()
+    again = opened(**app.query_params)
+    assert work(again).settings == Settings(a=2, stop_words=["的", "1"])
+    assert again.metric[0].value == app.metric[0].value
+    for query in ({"a": "-1"}, {"sample": "../app"}, {"folds": "[]"}):
+        assert "were not applied" in said(opened(**query))
+
+
+def test_slow_work_does_not_rerun_for_an_unrelated_control(monkeypatch):
+    app = opened(classifier="svm", subwords="true", select="ts")
+    for slow in ("fit_classifier", "rank_terms", "fit_space"):
+        monkeypatch.setattr(f"stclib.model.training.{slow}", lambda *_, slow=slow: pytest.fail(f"{slow} ran again"))
+    checked(app.main.selectbox[0].set_value(2).run())
+    app.session_state["text_options"] = True
+    checked(app.run())

@@ -1,0 +1,79 @@
+import io
+import json
+import shlex
+from html import escape
+from xml.etree import ElementTree
+
+import pandas as pd
+import pytest
+
+import stclib
+from stclib import Settings
+from stclib.experiment.compare import paper_table
+from stclib.views import exports, reproduce
+from stclib.views.bars import f_score_bars
+from stclib.views.comparisons import paper_figure
+from stclib.views.grids import confusion_matrix
+from stclib.views.report import report_html
+from tests.made import MARKUP_LABELS, experiment_on, markup_frame
+
+
+def test_no_downloaded_cell_becomes_a_formula():
+    cells = ["=1+1", "+cmd", "-2+3", "@SUM(A1)", " =x", "\t=x", "-2.5", "+1.0", "a=b", "汉字"]
+    data = exports.spreadsheet_csv(pd.DataFrame({"=name": cells, "number": -1.5}))
+    table = pd.read_csv(io.BytesIO(data), encoding="utf-8-sig", dtype=str)
+    assert table["'=name"].tolist() == [f"'{cell}" for cell in cells[:6]] + cells[6:]
+    assert set(table["number"]) == {"-1.5"}
+
+
+def test_markdown_and_latex_are_escaped():
+    table = pd.DataFrame({"a|b": ["<b>*x*</b>\n![i](u)"], "F": ["5% & $_#{}\\~^"]})
+    assert exports.markdown(table).splitlines()[::2] == [
+        r"| a\|b | F |",
+        r"| \<b\>\*x\*\</b\> \!\[i\]\(u\) | 5% \& \$\_\#\{\}\\\~\^ |",
+    ]
+    assert r"5\% \& \$\_\#\{\}\textbackslash{}\textasciitilde{}\textasciicircum{} \\" in exports.latex(table)
+
+
+def test_charts_save_with_their_labels_as_text():
+    result = experiment_on(markup_frame()).evaluate()
+    figure = paper_figure(paper_table({"itc": result}), 10)
+    for chart in (f_score_bars(result, 10), confusion_matrix(result, 10), figure):
+        assert set(ElementTree.fromstring(chart.svg()).itertext()) >= set(MARKUP_LABELS)
+        assert chart.png().startswith(b"\x89PNG")
+
+
+def test_the_report_escapes_what_users_wrote():
+    experiment = experiment_on(markup_frame(), seed=7)
+    html = report_html(experiment, Settings())
+    assert f"<b>{experiment.evaluate().macro_f1:.1%}</b>" in html
+    assert "seed: <b>7</b>" in html
+    assert escape(MARKUP_LABELS[1]) in html
+    assert "<img" not in html
+    assert "<script" not in html
+
+
+@pytest.mark.parametrize(
+    ("reading", "split", "settings"),
+    [
+        ({}, {}, Settings()),
+        (
+            {
+                "abstract_column": "",
+                "header": True,
+                "merge": {"=1+1": "a=b", "constructor": "a=b"},
+                "leave_out": MARKUP_LABELS[1:2],
+            },
+            {"folds": 3, "seed": 2},
+            Settings(scheme="bm25f", title_weight=0.1, subwords=True, stop_words=["w1"], select="df", keep="5%"),
+        ),
+    ],
+)
+def test_the_python_and_the_command_give_the_same_score(run, capsys, tmp_path, reading, split, settings):
+    files = [str(tmp_path / "it's mine.csv")]
+    markup_frame().to_csv(files[0], index=False)
+    expected = stclib.Experiment(stclib.read_corpus(files, **reading), **split).evaluate(settings)
+    exec(reproduce.python_code(files, reading, split, settings), {})
+    assert float(capsys.readouterr().out) == expected.macro_f1
+    command = shlex.split(reproduce.shell_command(files, reading, split, settings))
+    assert json.loads(run(*command[1:], "--json").out) == expected.to_dict()
