@@ -1,7 +1,8 @@
 """What the benchmarks share: the corpora folder, and texts as scikit-learn takes them."""
 
 import argparse
-from collections.abc import Iterable
+import time
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import pandas as pd
@@ -12,6 +13,7 @@ import stclib
 from stclib.corpus.corpus import Corpus
 
 HAN = regex.compile(r"\p{Han}+")
+Row = tuple[str, str, str, str, str, bool]  # work, ours, beside, result, target, met
 
 
 def parser_with_folder(description: str | None) -> argparse.ArgumentParser:
@@ -44,3 +46,15 @@ def print_row(cells: Iterable[object]) -> None:
 def print_header(cells: list[str]) -> None:
     print_row(cells)
     print_row(["---"] * len(cells))
+
+
+def timed(work: Callable[..., object], *arguments: object) -> float:
+    started = time.perf_counter()
+    work(*arguments)
+    return time.perf_counter() - started
+
+
+def megabytes(field: str, process: int | str = "self") -> float:
+    """VmRSS is what a process holds now, and VmHWM the most that it has held."""
+    lines = dict(line.split(":", 1) for line in Path(f"/proc/{process}/status").read_text().splitlines())
+    return int(lines[field].split()[0]) * 1024 / 1e6

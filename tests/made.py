@@ -20,6 +20,10 @@ MARKUP_LABELS = [
     "__proto__",
     "constructor",
 ]
+EQUAL_METHODS = {
+    "titles": stclib.Settings(title_weight=5, abstract_weight=0, a=0),
+    "abstracts": stclib.Settings(title_weight=0, abstract_weight=5, a=0),
+}
 
 
 def random_frame(seed, documents=60, classes=3, signal=0.3, words=200):
@@ -39,6 +43,12 @@ def random_frame(seed, documents=60, classes=3, signal=0.3, words=200):
             "body": [f"{text(code, 15)}\n\n{text(code, 15)}" for code in codes],
         }
     )
+
+
+def twin_zones_frame(seed, documents):
+    """Titles and abstracts are drawn alike, so `EQUAL_METHODS` are equally good on it."""
+    titles, others = (random_frame(2 * seed + part, documents, signal=0.12) for part in (0, 1))
+    return titles[["label", "title"]].assign(abstract=others["title"])
 
 
 def markup_frame():

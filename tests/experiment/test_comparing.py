@@ -9,7 +9,7 @@ from stclib import Settings
 from stclib.experiment import compare, significance
 from stclib.experiment.folds import MAJORITY, SCIKIT_LEARN
 from stclib.experiment.sweep import Sweep
-from tests.made import FIELDS, experiment_on, random_frame
+from tests.made import EQUAL_METHODS, FIELDS, experiment_on, random_frame, twin_zones_frame
 
 
 def test_the_corrected_test_is_the_t_test_with_a_wider_error():
@@ -24,18 +24,12 @@ def test_holm():
 
 
 def test_equal_methods_are_seldom_called_different():
-    """Titles and abstracts are drawn alike, so favouring either is equally good. benchmarks/ runs many more."""
-    methods = {
-        "titles": Settings(title_weight=5, abstract_weight=0, a=0),
-        "abstracts": Settings(title_weight=0, abstract_weight=5, a=0),
-    }
+    """benchmarks/false_alarms.py runs many more."""
     verdicts = []
     for seed in range(60):
-        frame = random_frame(seed, 120, signal=0.12).assign(
-            abstract=random_frame(seed + 1000, 120, signal=0.12)["title"]
-        )
-        sweep = Sweep(experiment_on(frame.drop(columns="body")).training_folds(Settings(), compare.REPEATS))
-        verdicts.append(compare.leaderboard(sweep, methods, "titles").set_index("method").loc["abstracts", "verdict"])
+        sweep = Sweep(experiment_on(twin_zones_frame(seed, 120)).training_folds(Settings(), compare.REPEATS))
+        table = compare.leaderboard(sweep, EQUAL_METHODS, "titles")
+        verdicts.append(table.set_index("method").loc["abstracts", "verdict"])
     assert stats.binomtest(60 - verdicts.count(significance.UNCLEAR), 60, 0.05, "greater").pvalue > 0.05
 
 
