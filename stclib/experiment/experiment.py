@@ -8,6 +8,7 @@ import numpy as np
 
 from stclib.corpus.corpus import Corpus
 from stclib.corpus.health import warnings_for
+from stclib.corpus.wording import quoted
 from stclib.errors import StclibError
 from stclib.experiment.folds import MAJORITY, Fold, Folds, Progress
 from stclib.experiment.result import Result
@@ -22,7 +23,6 @@ from stclib.text.indexing import build_index
 DEFAULT_TEST_SHARE = 0.4
 MAX_FOLDS = 100
 CV_FOLDS = 5
-_NAMED_CLASSES = 10
 
 
 class Experiment:
@@ -196,8 +196,7 @@ class Experiment:
 
     def _classes_missing_from(self, codes: np.ndarray) -> str:
         missing = np.flatnonzero(np.bincount(codes, minlength=len(self.corpus.labels)) == 0)
-        named = ", ".join(self.corpus.labels[code] for code in missing[:_NAMED_CLASSES])
-        return named + (f" and {len(missing) - _NAMED_CLASSES} more" if len(missing) > _NAMED_CLASSES else "")
+        return quoted(*(self.corpus.labels[code] for code in missing)) if len(missing) else ""
 
 
 def _check_options(test_share: float | None, folds: int | None, seed: int) -> None:

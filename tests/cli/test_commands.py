@@ -14,6 +14,8 @@ from stclib import Settings
 from stclib.settings import SETTING_NAMES
 from tests.made import MARKUP_LABELS, NEWS, ROOT, TICKETS, markup_frame
 
+TICKET_COUNT = len(pd.read_csv(TICKETS))
+
 
 @pytest.fixture(autouse=True)
 def in_scratch(tmp_path, monkeypatch):
@@ -91,11 +93,11 @@ def test_a_taken_port_is_a_clear_error(run):
 
 def test_weights_are_the_product_of_their_factors(run):
     table = pd.read_csv(io.StringIO(run("weights", TICKETS, "--scheme", "improved-itc").out))
-    assert table["document"].unique().tolist() == list(range(1, 151))
+    assert table["document"].unique().tolist() == list(range(1, TICKET_COUNT + 1))
     assert table["raw_weight"].tolist() == pytest.approx(
         table[["local", "idf", "E", "position_factor"]].prod(axis=1).tolist()
     )
-    assert (table["weight"] ** 2).groupby(table["document"]).sum().tolist() == pytest.approx([1] * 150)
+    assert (table["weight"] ** 2).groupby(table["document"]).sum().tolist() == pytest.approx([1] * TICKET_COUNT)
 
 
 def test_terms_and_clusters_need_no_labels(run):
@@ -103,7 +105,7 @@ def test_terms_and_clusters_need_no_labels(run):
     assert [list(row) for row in terms] == [["term", "score"]] * 5
     found = json.loads(run("cluster", "unlabelled.csv", "--clusters", 3, "--json").out)
     assert "f" not in found
-    assert sum(cluster["size"] for cluster in found["clusters"]) == 150
+    assert sum(cluster["size"] for cluster in found["clusters"]) == TICKET_COUNT
     assert json.loads(run("cluster", NEWS, "--json").out)["baseline_f"] == pytest.approx(1 / 3)
     assert "one cluster would give 33.3%" in run("cluster", NEWS).out
 
