@@ -57,8 +57,10 @@ with page("Home") as work:
             link("Compare", "Compare")
         elif work.study.explored:
             link("Tune", "Tune fairly")
-        else:
+        elif work.source.sample:
             link("Corpus", "Upload your own texts")
+        else:
+            link("Results", "See the mistakes")
 
     scores, terms = st.columns([3, 2], gap="large")
     with scores:

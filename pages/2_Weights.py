@@ -23,9 +23,9 @@ with page("Weights") as work:
     settings, corpus, scheme = work.settings, work.corpus, SCHEMES[work.settings.scheme]
     st.title("Weights")
     st.markdown(f"**{settings.scheme}**: `weight = {scheme.formula}`. {scheme.summary}")
-    parts = [f"{name} = `{factor.formula}`" for name, factor in factors_of(settings.scheme, settings.entropy).items()]
-    parts += ["P = `1 + Ws + a·U` (reconstructed from the paper's prose)"] * scheme.positions
-    st.caption("; ".join(parts) + ". Learnt from the training documents. The Method page explains each symbol.")
+    parts = [f"`{name} = {factor.formula}`" for name, factor in factors_of(settings.scheme, settings.entropy).items()]
+    parts += ["`P = 1 + Ws + a·U` (reconstructed)"] * scheme.positions
+    st.caption("\u2003".join([*parts, "Learnt from the training documents; Method explains each symbol."]))
     if settings.subwords:
         st.caption("Whole words are shown here. The Classify page shows what their pieces add.")
     training = work.experiment.training_set(settings)

@@ -39,11 +39,15 @@ with page("Results") as work:
             everything = f"All {classes} classes" if classes <= MOST_CLASSES else f"The {MOST_CLASSES} most confused"
             limit = MOST_CLASSES if classes > USUAL_CLASSES and st.toggle(everything) else USUAL_CLASSES
             st.caption(
-                "Click a cell to list its documents."
+                "Click a cell to list its documents below."
                 + (f" These are the {limit} most confused classes." if classes > limit else "")
             )
         view = confusion_matrix(result, limit, shares=unit == "Row shares", clickable=True)
-        picked = display.chart(view, key=f"confusion_{work.study.serial}")
+        picked = display.chart(
+            view,
+            key=f"confusion_{work.study.serial}",
+            on_click=lambda _: st.session_state.update(results_tab="Documents"),
+        )
 
     documents, confused, doubtful = tabs("results_tab", ["Documents", "Most confused", "Doubtful labels"])
     if documents.open:

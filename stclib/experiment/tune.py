@@ -15,7 +15,7 @@ from stclib.experiment.compare import score_table
 from stclib.experiment.experiment import Experiment
 from stclib.experiment.folds import Progress
 from stclib.experiment.result import Gain, Result
-from stclib.experiment.significance import BETTER, WORSE
+from stclib.experiment.significance import BETTER, UNCLEAR
 from stclib.experiment.sweep import Sweep
 from stclib.settings import Settings, check_choice, effective
 from stclib.threads import slices
@@ -82,14 +82,19 @@ class Tuned:
         )
 
     @property
+    def helped(self) -> bool:
+        return self.test.gain_over(self.start_test).verdict == BETTER
+
+    @property
     def conclusion(self) -> str:
-        points, low, high = (f"{100 * value:+.1f}" for value in self.gain)
-        change = f"{points} points of macro-F1 on the test documents (95% interval {low} to {high})"
-        if self.gain.verdict == BETTER:
-            return f"The chosen settings beat the defaults: {change}."
-        if self.gain.verdict == WORSE:
-            return f"The chosen settings lose to the defaults: {change}. Keep the defaults."
-        return f"The difference from the defaults is within noise: {change}."
+        """The search gets no credit for a lead that its starting point already had."""
+        start = self.start_test
+        own = "The search found nothing better than where it began."
+        if self.settings != start.settings:
+            own = _in_words(self.test.gain_over(start), "the search's starting point")
+        if start.settings == self.default_test.settings:
+            return _in_words(self.gain, "the defaults")
+        return f"{own} {_in_words(self.gain, 'the defaults')}"
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -101,6 +106,14 @@ class Tuned:
             "tried": self.tried,
             "finished": self.finished,
         }
+
+
+def _in_words(gain: Gain, rival: str) -> str:
+    points, low, high = (f"{100 * value:+.1f}" for value in gain)
+    change = f"{points} points of macro-F1 on the test documents (95% interval {low} to {high})"
+    if gain.verdict == UNCLEAR:
+        return f"The difference from {rival} is within noise: {change}."
+    return f"The chosen settings {'beat' if gain.verdict == BETTER else 'lose to'} {rival}: {change}."
 
 
 class Search:
@@ -134,15 +147,21 @@ class Search:
 
     def run(self, seconds: float | None = None, progress: Progress | None = None) -> None:
         started, planned = time.monotonic(), len(self._variants) - 1 + self._trials
+
+        def spent() -> float:
+            return 0 if seconds is None else (time.monotonic() - started) / max(seconds, 1e-9)
+
+        def report(_: float = 0) -> None:
+            if progress:
+                progress(min(1, max(spent(), len(self.scores) / planned)))
+
         for batch in self._batches():
             # Slow settings go one at a time, so that the budget and the stop button are heard.
             quick = all(settings.classifier == "centroid" and not settings.subwords for settings in batch)
             for part in slices(len(batch), _BATCH if quick else 1):
-                self.scores |= zip(batch[part], self._sweep.scores(batch[part]).mean(axis=1).tolist(), strict=True)
-                spent = 0 if seconds is None else (time.monotonic() - started) / max(seconds, 1e-9)
-                if progress:
-                    progress(min(1, max(spent, len(self.scores) / planned)))
-                if spent >= 1:
+                means = self._sweep.scores(batch[part], report).mean(axis=1)
+                self.scores |= zip(batch[part], means.tolist(), strict=True)
+                if spent() >= 1:
                     return
         self._finished = True
 

@@ -1,6 +1,7 @@
 """Draw charts and tables, each with its downloads."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, Literal
 
 import pandas as pd
@@ -53,11 +54,13 @@ def table(
 ) -> Any:
     """With `key` a row can be picked, and this returns its index label, by default the first's."""
     shown = clipped(frame.head(SHOWN_ROWS))
-    figures = {title: st.column_config.NumberColumn(format="%.4f") for title in shown.select_dtypes("float")}
+    number = partial(st.column_config.NumberColumn, alignment="left")  # as the grid aligns its headings
+    figures = {title: number() for title in shown.select_dtypes("integer")}
+    figures |= {title: number(format="%.4f") for title in shown.select_dtypes("float")}
     for title in shown.columns[1:].intersection(shown.select_dtypes("str").columns):
         if len(shown) and shown[title].str.fullmatch(_PERCENTAGE).all():  # as text, 100% would sort below 20%
             shown[title] = pd.to_numeric(shown[title].str.rstrip("%"), errors="coerce")
-            figures[title] = st.column_config.NumberColumn(format="%.1f%%")
+            figures[title] = number(format="%.1f%%")
     options: dict[str, Any] = {"key": key, "on_select": "rerun", "selection_mode": "single-row-required"} if key else {}
     with st.container(gap=None):
         event: Any = st.dataframe(

@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from stclib.experiment.significance import BETTER
 from stclib.experiment.tune import CHOICES, Search
 from stclib.ui import display
 from stclib.ui.sidebar import save_settings
@@ -30,9 +29,11 @@ def search_panel(work: Workspace) -> None:
         if study.search and study.search.scores:
             with st.spinner("Scoring the winner…"):
                 study.tuned = study.search.outcome()
+        elif study.search:
+            notice("info", "Nothing had been scored before it was stopped.")
         study.search = None
         if tuned := study.tuned:
-            notice("success" if tuned.gain.verdict == BETTER else "warning", tuned.conclusion, tuned.summary)
+            notice("success" if tuned.helped else "warning", tuned.conclusion, tuned.summary)
             display.table(tables.tuning(tuned), "tuning")
             with st.container(horizontal=True):
                 in_use = tuned.settings == work.settings

@@ -102,7 +102,9 @@ def settings_table(settings: Settings) -> pd.DataFrame:
 def _shown(value: object) -> str:
     if isinstance(value, tuple) and value:
         return list_name(value) or f"({len(value)} words)"
-    if value is None or isinstance(value, bool | tuple):
+    if value is None:
+        return "not set"
+    if isinstance(value, bool | tuple):
         return "on" if value else "off"
     return f"{value:g}" if isinstance(value, float) else str(value)
 

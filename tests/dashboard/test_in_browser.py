@@ -48,6 +48,16 @@ def test_every_page_and_sample_is_served(page, address):
         assert page.url.startswith(f"{address}/{name}?")
 
 
+def test_on_a_phone_the_links_and_the_sidebar_can_be_reached(new_page, address):
+    page = new_page()
+    page.set_viewport_size({"width": 400, "height": 800})
+    visit(page, address)
+    for name in ("Corpus", "Home"):
+        go_to(page, name)
+    page.get_by_test_id("stExpandSidebarButton").click()
+    expect(page.get_by_text("First paragraph", exact=True)).to_be_in_viewport()
+
+
 def test_upload_slide_switch_page_and_click_a_cell(page, tmp_path):
     frame = random_frame(0, 200, signal=0.05).assign(ticket=[f"T-{number}" for number in range(200)])
     experiment = bring(page, frame, tmp_path / "mine.csv")
@@ -64,6 +74,7 @@ def test_upload_slide_switch_page_and_click_a_cell(page, tmp_path):
     expect(slider(page, "title_weight")).to_have_value("2")
     true, predicted, count = most_confused(result, 1).loc[0, ["true", "predicted", "count"]].astype(int)
     cell = f"True {result.labels[true]}, predicted {result.labels[predicted]}: {count}"
+    press(page, "Most confused", "tab")
     mark(page, cell).click()
     expect(page.get_by_text(f"{cell} test documents.")).to_be_visible()
     settle(page)

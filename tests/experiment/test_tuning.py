@@ -39,6 +39,16 @@ def test_no_gain_is_called_noise_and_changes_nothing():
     assert "within noise" in tuned.conclusion
 
 
+def test_the_search_takes_no_credit_for_its_starting_point():
+    frame = random_frame(0, 300, signal=0.9)
+    frame["title"] = frame["title"].sample(frac=1, random_state=0).to_numpy() + " x"
+    experiment, start = experiment_on(frame), Settings(title_weight=0, abstract_weight=5)
+    search = tune.Search(experiment, Sweep(experiment.training_folds(start)), start, trials=1)
+    search.run()
+    assert not search.outcome().helped
+    assert search.outcome().conclusion.startswith("The search found nothing better than where it began.")
+
+
 def test_it_skips_zones_that_the_corpus_lacks():
     tried = searched(experiment_on(random_frame(0).drop(columns="abstract"))).scores
     assert {settings.abstract_weight for settings in tried} == {Settings.abstract_weight}
