@@ -43,6 +43,8 @@ with page("Home") as work:
 
     with st.container(horizontal=True, vertical_alignment="center"):
         lines = []
+        if settings.min_confidence:
+            lines.append(f"Texts under the confidence threshold of {settings.min_confidence:g} count as errors.")
         if gain.difference < 0:
             lines.append(f"These settings lose to TF-IDF here{', though within noise' * (gain.verdict == UNCLEAR)}.")
         if work.study.explored:

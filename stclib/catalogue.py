@@ -181,6 +181,8 @@ CLASSIFIERS = {
     ),
 }
 
+TRIALS = 100  # combinations of weights that a search tries
+
 PRESETS: dict[str, dict[str, object]] = {
     "paper": {"scheme": "improved-itc"},
     "fast": {},

@@ -2,7 +2,6 @@
 
 import os
 import uuid
-from collections.abc import Iterable
 from pathlib import Path
 from typing import IO
 
@@ -26,14 +25,6 @@ def read_bytes(source: str | Path | IO[bytes], limit: int) -> bytes:
 def _check_size(size: int, limit: int) -> None:
     if size > limit:
         raise StclibError(f"The file is larger than {limit // 1_000_000:,} MB, the limit for its kind.")
-
-
-def check_writable(path: Path, inputs: Iterable[str]) -> None:
-    """Before any long work: the output has somewhere to go, and would not replace an input."""
-    if path.is_dir() or not path.resolve().parent.is_dir():
-        raise StclibError(f"Cannot write {path}: it is a folder, or its folder does not exist.")
-    if any(path.resolve() == Path(name).resolve() for name in inputs):
-        raise StclibError(f"{path} is an input, and would be overwritten. Choose another name.")
 
 
 def write_atomically(path: str | Path, data: bytes) -> None:

@@ -17,7 +17,7 @@ from stclib.stop_lists import stop_list
 
 FILE_FORMAT = "stclib-settings"
 FILE_VERSION = 1
-MAX_FILE_BYTES = 5_000_000
+MAX_SETTINGS_BYTES = 5_000_000
 MAX_WEIGHT = 1e9  # far past any effect, and far short of overflow
 DEFAULT_KEEP = "20%"
 STEMMERS = tuple(Stemmer.algorithms())
@@ -110,7 +110,7 @@ class Settings:
 
     @classmethod
     def load(cls, source: str | Path | IO[bytes]) -> "Settings":
-        data = read_bytes(source, MAX_FILE_BYTES)
+        data = read_bytes(source, MAX_SETTINGS_BYTES)
         try:
             content = json.loads(data)
         except (ValueError, RecursionError) as error:
@@ -134,6 +134,10 @@ def changed_from_defaults(settings: Settings) -> dict[str, Any]:
 
 def scheme_needs_labels(settings: Settings) -> bool:
     return any(factor.needs_labels for factor in factors_of(settings.scheme, settings.entropy).values())
+
+
+def needs_labels(settings: Settings) -> bool:
+    return scheme_needs_labels(settings) or bool(settings.select and SELECTORS[settings.select].needs_labels)
 
 
 def effective(settings: Settings) -> Settings:
@@ -178,7 +182,7 @@ def check_format(content: object, name: str, newest: int, kind: str) -> None:
 
 
 def _number(name: str, value: Any, highest: float) -> float:
-    if isinstance(value, bool) or not isinstance(value, numbers.Real) or not 0 <= float(value) <= highest:
+    if isinstance(value, bool) or not isinstance(value, numbers.Real) or value < 0 or not value <= highest:
         raise StclibError(f"{name} must be a finite number from 0 to {highest:,.0f}; got {value!r}.")
     return float(value)
 

@@ -1,4 +1,4 @@
-"""Short stop lists of function words. Negations and words of judgement stay: they often decide a class."""
+"""Short stop lists of function words. Negations (with the t of "don't") stay: they often decide a class."""
 
 import re
 from collections import Counter

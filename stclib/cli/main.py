@@ -42,7 +42,9 @@ def main(arguments: list[str] | None = None) -> None:
     except MemoryError:
         note("Error: out of memory. Use fewer documents, or fewer terms (--min-df, --first-terms).")
         status = 2
-    except BrokenPipeError:  # as in `stclib weights FILE | head`
+    except OSError as error:  # a full disk, or as in `stclib weights FILE | head`
+        if not isinstance(error, BrokenPipeError):
+            note(f"Error: {error}")
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         status = 1
     sys.exit(status)

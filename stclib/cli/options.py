@@ -12,7 +12,7 @@ import typer
 from stclib.catalogue import CLASSIFIERS, ENTROPIES, PRESETS, SCHEMES, SELECTORS, TRANSITIONS
 from stclib.errors import StclibError
 from stclib.files import read_bytes
-from stclib.settings import DEFAULT_KEEP, MAX_FILE_BYTES, Settings
+from stclib.settings import DEFAULT_KEEP, MAX_SETTINGS_BYTES, Settings
 from stclib.stop_lists import STOP_LISTS, typed_words
 
 Flags = dict[str, Any]  # the flags of one group that were given
@@ -146,7 +146,7 @@ def _stop_words(value: str) -> str | tuple[str, ...]:
     if os.path.isfile(value):  # noqa: PTH113 (pathlib raises for a list too long to be a name)
         from stclib.corpus.decoding import decode
 
-        return typed_words(decode(value, read_bytes(value, MAX_FILE_BYTES), None).open().read())
+        return typed_words(decode(value, read_bytes(value, MAX_SETTINGS_BYTES), None).open().read())
     if value and "," not in value:
         raise StclibError(
             f"--stop-words {value} is no file and no built-in list ({', '.join(STOP_LISTS)}). "

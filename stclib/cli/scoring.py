@@ -6,11 +6,11 @@ from typing import Annotated
 
 import typer
 
+from stclib.catalogue import TRIALS
 from stclib.cli import terminal
-from stclib.cli.opening import open_experiment
+from stclib.cli.opening import check_output, open_experiment
 from stclib.cli.options import AsJson, Files, Flags, settings_from
 from stclib.errors import StclibError
-from stclib.files import check_writable
 
 _PRINTED_MATRIX = 12  # classes; past that, only the largest confusions
 
@@ -49,7 +49,9 @@ def compare(
     workers: Flags,
     schemes: Annotated[str, typer.Option(help="Schemes for the leaderboard, with commas.")] = "",
     classifiers: Annotated[str, typer.Option(help="Classifiers for the leaderboard, with commas.")] = "",
-    baseline: Annotated[str, typer.Option(help="A leaderboard row's name. Default: scikit-learn's.")] = "",
+    baseline: Annotated[
+        str, typer.Option(help="A leaderboard row's name, or its start. Default: scikit-learn's.")
+    ] = "",
     as_json: AsJson = False,
 ) -> None:
     """The paper's experiment, a leaderboard with verdicts, and an ablation."""
@@ -99,7 +101,7 @@ def tune(
     workers: Flags,
     output: Annotated[Path | None, typer.Option("--output", "-o", help="Save the chosen settings here.")] = None,
     also: Annotated[str, typer.Option(help="Search these too, with commas: scheme, entropy, classifier.")] = "",
-    trials: Annotated[int, typer.Option(help="Combinations of weights to try.")] = 100,
+    trials: Annotated[int, typer.Option(help="Combinations of weights to try.")] = TRIALS,
     seconds: Annotated[float | None, typer.Option(min=0, help="Stop after about this long.")] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -110,7 +112,7 @@ def tune(
 
     settings = settings_from(choices)
     if output:
-        check_writable(output, files)
+        check_output(output, files, reading)  # the starting settings file may be replaced
     experiment = open_experiment(files, reading, split)
     with Sweep(experiment.training_folds(settings), **workers) as sweep:
         search = Search(experiment, sweep, settings, also.replace(",", " ").split(), trials)
@@ -122,10 +124,10 @@ def tune(
     if output:
         tuned.settings.save(output)
     if as_json:
-        terminal.print_json(tuned.to_dict() | {"notes": experiment.notes})
+        terminal.print_json(tuned.to_dict() | {"notes": experiment.notes + tuned.notes})
         return
     terminal.say(tuned.summary)
     terminal.print_table("On the test documents", tables.tuning(tuned), words=(0, 3))
     terminal.say()
     terminal.say(tuned.conclusion)
-    terminal.notes(experiment.notes, terminal.say)
+    terminal.notes(experiment.notes + tuned.notes, terminal.say)

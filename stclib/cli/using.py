@@ -9,9 +9,9 @@ import typer
 
 import stclib
 from stclib.cli import terminal
-from stclib.cli.opening import open_experiment
+from stclib.cli.opening import check_output, open_experiment
 from stclib.cli.options import Files, Flags, reading_from, settings_from
-from stclib.files import check_writable, write_atomically
+from stclib.files import write_atomically
 from stclib.settings import Settings
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ def dashboard(
 def train(files: Files, output: Output, reading: Flags, choices: Flags) -> None:
     """Fit a model on every document that the corpus does not mark as test, and save it."""
     settings = settings_from(choices)
-    check_writable(output, files)
+    check_output(output, files, reading, choices.get("settings"))
     experiment = open_experiment(files, reading)
     model = experiment.train(settings)
     model.save(output)
@@ -55,14 +55,13 @@ def predict(
     settings: Annotated[Path | None, typer.Option(help="A settings file; only its threshold applies.")] = None,
 ) -> None:
     """Print the input's rows as CSV, with `predicted` and `confidence` added."""
-    from stclib.corpus.reading import read_table
-    from stclib.model.labelling import Unlabelled, labelled_rows, texts_for
+    from stclib.model.labelling import Unlabelled, labelled_rows, table_for, texts_for
 
     loaded = stclib.load_model(model)
     if min_confidence is None:
         min_confidence = (Settings.load(settings) if settings else loaded.settings).min_confidence
     loaded = replace(loaded, settings=loaded.settings.replace(min_confidence=min_confidence))
-    rows, unlabelled = read_table(files, **table), Unlabelled()
+    rows, unlabelled = table_for(loaded, files, **table), Unlabelled()
     texts, how = texts_for(loaded, rows, **text_columns)
 
     def batches() -> Iterator["pd.DataFrame"]:
@@ -79,7 +78,7 @@ def report(files: Files, output: Output, reading: Flags, split: Flags, choices: 
     from stclib.views.report import report_html
 
     settings = settings_from(choices)
-    check_writable(output, files)
+    check_output(output, files, reading, choices.get("settings"))
     with terminal.progress("Cross-validating") as progress:
         html = report_html(open_experiment(files, reading, split), settings, progress=progress)
     write_atomically(output, html.encode())

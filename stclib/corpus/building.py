@@ -102,7 +102,14 @@ def _repeat_header(table: Table, columns: Columns) -> np.ndarray:
     names = [name for name in (columns.label, columns.title, columns.abstract, columns.body) if name]
     if len(names) < 2:
         return np.zeros(len(table), dtype=bool)
-    return np.all([table.frame[name].isin([name, "\ufeff" + name]).to_numpy() for name in names], axis=0)
+    repeats = np.all([table.frame[name].isin([name, "\ufeff" + name]).to_numpy() for name in names], axis=0)
+    shuffled = ~repeats & np.all([table.frame[name].isin(list(table.frame)).to_numpy() for name in names], axis=0)
+    if any(table.frame.iloc[row].is_unique for row in np.flatnonzero(shuffled)[:100]):
+        raise StclibError(
+            f"{table.name} repeats its header with the columns in another order ({table.describe_rows(shuffled)}). "
+            "Give the parts as separate files, which are matched by column name."
+        )
+    return repeats
 
 
 def _set_aside(table: Table, faults: dict[str, np.ndarray]) -> tuple[np.ndarray, pd.DataFrame, list[str]]:

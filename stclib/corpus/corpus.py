@@ -1,6 +1,6 @@
 """A corpus: texts with their labels, and what was learnt while reading them."""
 
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -8,7 +8,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from stclib.corpus.strings import arrow_strings, bare_words
 from stclib.errors import StclibError
+from stclib.threads import map_blocks, slices
 
 TEXT_FIELDS = ("title", "abstract", "body")
 
@@ -54,9 +56,10 @@ class Corpus:
 
     @property
     def reading(self) -> dict[str, str]:
-        """Where the texts came from, for a model to read new files alike."""
+        """The text columns, `title_from` and the file's width, for a model to read new files alike."""
         choices = {name: getattr(self.columns, name) for name in TEXT_FIELDS} | {"title_from": self.title_from}
-        return {name: choice for name, choice in choices.items() if choice}
+        width = sum(map(bool, astuple(self.columns))) + self.extra.shape[1]
+        return {name: choice for name, choice in choices.items() if choice} | {"width": str(width)}
 
     @cached_property
     def filled_fields(self) -> tuple[str, ...]:
@@ -64,8 +67,10 @@ class Corpus:
 
     @cached_property
     def text_groups(self) -> np.ndarray:
-        """A number per document, shared by texts that differ at most in case or outer spaces."""
-        fields = [pa.array(self.texts[name], pa.large_string()) for name in TEXT_FIELDS]
-        separator = pa.scalar("\x1f", pa.large_string())
-        joined = pc.binary_join_element_wise(*map(pc.utf8_trim_whitespace, fields), separator)
-        return pd.factorize(pd.Series(pc.utf8_lower(joined), dtype="str"))[0]
+        """A number per document, shared by texts that differ only in case, spacing or ASCII punctuation."""
+        fields, separator = [arrow_strings(self.texts[name]) for name in TEXT_FIELDS], pa.scalar("|", pa.large_string())
+
+        def keys(block: slice) -> pa.Array:
+            return pc.binary_join_element_wise(*(bare_words(field[block]) for field in fields), separator)
+
+        return pd.factorize(pd.Series(pa.chunked_array(map_blocks(keys, slices(len(self), 2_000))), dtype="str"))[0]

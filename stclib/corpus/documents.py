@@ -51,6 +51,11 @@ def read_documents(name: str, members: list[Member], encoding: str | None) -> Ta
     frame = frame_of(["label", "text", "file", "split"], columns)
     frame = frame.drop(columns=["label"] * (not is_labelled) + ["split"] * (not any(splits)))
     notes = [f"{counted(len(paths), 'file')} skipped ({why}): {quoted(*paths)}." for why, paths in skipped.items()]
+    if depth is not None and (inner := sorted({path[depth + 1] for path in folders if len(path) > depth + 1})):
+        notes.append(
+            f"The outer folders are the classes, and not those within them ({quoted(*inner)}). "
+            "To use those, give just one outer folder."
+        )
     if not encoding and encodings.keys() - {"utf-8"}:
         found = [f"{kind} for {quoted(*paths[:1])}" + _others(paths) for kind, paths in encodings.items()]
         notes.append(f"The encoding was detected as {listed(found)}. If the text looks wrong, choose another.")

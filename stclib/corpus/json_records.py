@@ -8,6 +8,7 @@ from typing import Any
 
 from stclib.corpus import limits
 from stclib.corpus.cells import cell_text
+from stclib.corpus.corpus import TEXT_FIELDS
 from stclib.corpus.decoding import EncodedText
 from stclib.corpus.grid import read_grid
 from stclib.corpus.json_stream import JsonStream
@@ -17,6 +18,8 @@ from stclib.corpus.wording import quoted
 
 SUFFIXES = (".json", ".jsonl", ".ndjson")
 OPENING = re.compile(r'\s*(?:\[\s*)*\{\s*"(?:[^"\\\n]|\\.)*"\s*:|\s*\[\s*\[?\s*"')
+EXAMPLE_LISTS = ("patterns", "utterances", "examples")
+TEXT_ROLES = frozenset(TEXT_FIELDS)
 Item = tuple[int, Any]
 
 
@@ -40,8 +43,23 @@ def read_json(text: EncodedText, header: bool | None) -> Table:
         grid = ((n, [cell_text(v) for v in (row if isinstance(row, list) else [row])]) for n, row in items)
         table = read_grid(text.name, grid, header)
     else:
-        table = _read_objects(text.name, items)
+        table = _read_objects(text.name, _one_per_example(items))
     return replace(table, encoding=text.encoding, notes=(*notes, *table.notes))
+
+
+def _one_per_example(items: Iterable[Item]) -> Iterator[Item]:
+    """A chatbot's intents file has an object for each class, which lists that class's texts."""
+    for number, item in items:
+        lists = [key for key in EXAMPLE_LISTS if isinstance(item, dict) and isinstance(item.get(key), list)]
+        if (
+            lists
+            and TEXT_ROLES.isdisjoint(map(exact_role, item))
+            and all(isinstance(example, str) for example in item[lists[0]])
+        ):
+            examples = item.pop(lists[0]) or [""]
+            yield from ((number, item | {"text": example}) for example in examples)
+        else:
+            yield number, item
 
 
 def _read_objects(name: str, items: Iterable[Item]) -> Table:

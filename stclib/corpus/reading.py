@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any, TypeAlias
 
@@ -38,7 +39,7 @@ def read_table(
         raise StclibError("No file was given. Choose at least one.")
     tests = [_read_part(part, options) for part in _parts(test)]
     splits = ["train"] * len(training) + ["test"] * len(tests) if tests else None
-    return join_parts(training + tests, splits)
+    return replace(join_parts(training + tests, splits), has_test_file=bool(tests))
 
 
 def _parts(source: Source | None) -> list[Any]:

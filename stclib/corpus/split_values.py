@@ -34,6 +34,11 @@ def read_split(table: Table, column: str, kept: np.ndarray) -> tuple[np.ndarray 
     is_test, is_dev, is_blank = (kept & (parts == part)[codes] for part in ("test", "dev", ""))
     if not 0 < is_test.sum() < kept.sum():
         missing = "training" if is_test.any() else "test"
+        if table.has_test_file and column == table.split_column:
+            raise StclibError(
+                f"No row of the {missing} file has both a text and a label. Give its columns the same names as the "
+                "other file's. To label texts that have no labels, use `stclib predict` or the Classify page."
+            )
         return None, [f"The given split has no usable {missing} documents, so it is ignored."]
     notes = []
     if is_dev.any():

@@ -27,6 +27,7 @@ class Table:
     has_header: bool = True
     file_column: str | None = None  # added by the reader: the file that each row is from
     split_column: str | None = None  # added by the reader: a test file, or train and test folders
+    has_test_file: bool = False  # named as such by the user
 
     def __len__(self) -> int:
         return len(self.frame)

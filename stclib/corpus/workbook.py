@@ -12,6 +12,8 @@ from typing import Any
 from stclib.corpus import limits
 from stclib.corpus.files import File, ReadOptions
 from stclib.corpus.grid import read_grid
+from stclib.corpus.names import split_part_in
+from stclib.corpus.parts import join_parts
 from stclib.corpus.table import Record, Table
 from stclib.corpus.wording import quoted
 from stclib.errors import StclibError
@@ -31,13 +33,19 @@ def read_workbook(file: File, unpacked_size: int, options: ReadOptions) -> Table
         if sheet is None:
             raise StclibError(f"{file.name} has no sheet {quoted(wanted)}. Choose one of {quoted(*sheets)}.")
         table = read_grid(file.name, _records(messages), options.header)
+    parts = {name: part for name in sheets if (part := split_part_in(name))}
+    if not wanted and {"train", "test"} <= set(parts.values()):
+        read = [replace(read_workbook(file, unpacked_size, replace(options, sheet=name)), name=name) for name in parts]
+        joined = join_parts(read, list(parts.values()))
+        notes = (f"The sheets {quoted(*parts)} were read, and their names give the split.", *joined.notes)
+        return replace(joined, name=file.name, notes=notes)
     others = [name for name in sheets if name != sheet]
     if others and not len(table):
         raise StclibError(f"Sheet {quoted(sheet)} of {file.name} has no rows. Choose one of {quoted(*others)}.")
-    notes = table.notes
-    if others and not wanted:
-        notes = (f"Sheet {quoted(sheet)} was read; the workbook also has {quoted(*others)}.", *notes)
-    return replace(table, sheets=sheets, sheet=sheet, notes=notes)
+    unread = (
+        [f"Sheet {quoted(sheet)} was read; the workbook also has {quoted(*others)}."] if others and not wanted else []
+    )
+    return replace(table, sheets=sheets, sheet=sheet, notes=(*unread, *table.notes))
 
 
 def _records(batches: Iterator[Any]) -> Iterator[Record]:

@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 
 from stclib.catalogue import ENTROPIES, ZONE_WEIGHTS
+from stclib.errors import StclibError
 from stclib.experiment import significance
 from stclib.experiment.experiment import Experiment
 from stclib.experiment.folds import MAJORITY, SCIKIT_LEARN, Method, Progress
 from stclib.experiment.result import Result
 from stclib.experiment.sweep import Sweep
-from stclib.settings import Settings, check_choice, with_defaults
+from stclib.settings import Settings, with_defaults
 
 PAPER_SCHEMES = ("tfidf", "itc", "improved-itc", "contrast-itc")
 REPEATS = 2
@@ -59,8 +60,11 @@ def contenders(settings: Settings, schemes: Sequence[str] = (), classifiers: Seq
 def leaderboard(
     sweep: Sweep, methods: Mapping[str, Method], baseline: str = SCIKIT_LEARN, progress: Progress | None = None
 ) -> pd.DataFrame:
-    check_choice("The baseline", baseline, [*methods])
-    references = np.full(len(methods), list(methods).index(baseline))
+    """`baseline` is a row's name, or the start of one: the first such row is taken."""
+    rows = [row for row, name in enumerate(methods) if name.startswith(baseline)]
+    if not rows:
+        raise StclibError(f"The baseline must be one of the rows: {'; '.join(methods)}. Got {baseline!r}.")
+    references = np.full(len(methods), rows[0])
     table = _paired_table(sweep, methods, references, progress)
     return table.sort_values("macro_f1", ascending=False, kind="stable", ignore_index=True)
 

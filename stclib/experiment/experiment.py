@@ -31,6 +31,8 @@ class Experiment:
     def __init__(
         self, corpus: Corpus, *, test_share: float | None = None, folds: int | None = None, seed: int = 0
     ) -> None:
+        if not isinstance(corpus, Corpus):
+            raise StclibError(f"Experiment takes what stclib.read_corpus returns, not a {type(corpus).__name__}.")
         _check_options(test_share, folds, seed)
         self.corpus, self.test_share, self.folds, self.seed = corpus, test_share, folds, seed
         self._indexes: Recent[Index] = Recent(2)
@@ -42,7 +44,7 @@ class Experiment:
 
     def evaluate(self, settings: Settings | None = None, *, progress: Progress | None = None) -> Result:
         """Fit on the training documents and score the test documents. K-fold pools its folds."""
-        settings = settings or Settings()
+        settings = _or_defaults(settings)
 
         def run() -> Result:
             folds, predictions = self.test_folds(settings), []
@@ -58,7 +60,7 @@ class Experiment:
 
     def train(self, settings: Settings | None = None) -> Model:
         """A model for use, fitted on every document that the corpus itself does not mark as test."""
-        settings = settings or Settings()
+        settings = _or_defaults(settings)
 
         def fit() -> Model:
             self.corpus.required_codes()
@@ -86,8 +88,8 @@ class Experiment:
     def holdout(self) -> Split:
         """One training and one test part, under k-fold too. Whatever is tuned sees only the first."""
         codes = self.corpus.required_codes()
-        if self.corpus.is_test is not None and self.test_share is None:
-            return _checked([Split.of(self.corpus.is_test)])[0]
+        if self._holds_out_given:
+            return _checked([Split.of(np.asarray(self.corpus.is_test))])[0]
         return _checked([holdout(codes, self.corpus.text_groups, self.test_share or DEFAULT_TEST_SHARE, self.seed)])[0]
 
     @cached_property
@@ -119,6 +121,8 @@ class Experiment:
         if untested := self._classes_missing_from(tested):
             cause = "No test documents in the given split" if self.uses_given_split else "Too small to test"
             found.append(f"{cause}, so kept in training and left out of macro-F1: {untested}.")
+        if self.corpus.is_test is not None and not self.uses_given_split:
+            found.append("The corpus's own split is not used for this score: its training and test rows are pooled.")
         if self.uses_given_split:
             train, test = self.holdout
             if untrained := self._classes_missing_from(codes[train]):
@@ -197,6 +201,12 @@ class Experiment:
     def _classes_missing_from(self, codes: np.ndarray) -> str:
         missing = np.flatnonzero(np.bincount(codes, minlength=len(self.corpus.labels)) == 0)
         return quoted(*(self.corpus.labels[code] for code in missing)) if len(missing) else ""
+
+
+def _or_defaults(settings: Settings | None) -> Settings:
+    if not isinstance(settings, Settings | None):
+        raise StclibError(f"Pass stclib.Settings(...) or Settings.preset(name), not a {type(settings).__name__}.")
+    return settings or Settings()
 
 
 def _check_options(test_share: float | None, folds: int | None, seed: int) -> None:

@@ -62,7 +62,9 @@ class Result:
 
     @cached_property
     def macro_f1_interval(self) -> tuple[float, float]:
-        return scores.interval(scores.resampled_macro_f1(self.true, [self.predicted], len(self.labels), self.seed))
+        return scores.interval(
+            scores.resampled_macro_f1(self.true, [self.predicted], len(self.labels), self.seed), self.macro_f1
+        )
 
     @cached_property
     def confusion(self) -> np.ndarray:
@@ -87,7 +89,8 @@ class Result:
         ours, theirs = scores.resampled_macro_f1(
             self.true, [self.predicted, other.predicted], len(self.labels), self.seed
         )
-        return Gain(self.macro_f1 - other.macro_f1, *scores.interval(ours - theirs))
+        difference = self.macro_f1 - other.macro_f1
+        return Gain(difference, *scores.interval(ours - theirs, difference, lowest=-1))
 
     def to_dict(self) -> dict[str, Any]:
         return {

@@ -58,6 +58,7 @@ def resampled_macro_f1(true: np.ndarray, predictions: list[np.ndarray], classes:
     return np.concatenate(blocks, axis=1)
 
 
-def interval(samples: np.ndarray) -> tuple[float, float]:
-    low, high = np.percentile(samples, [2.5, 97.5])
-    return float(low), float(high)
+def interval(samples: np.ndarray, estimate: float, lowest: float = 0) -> tuple[float, float]:
+    """Centred on the estimate: with many small classes, resampling drops some, which biases macro-F1."""
+    low, middle, high = np.percentile(samples, [2.5, 50, 97.5])
+    return max(lowest, estimate + float(low - middle)), min(1, estimate + float(high - middle))

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from stclib.catalogue import CLASSIFIERS, ENTROPIES, SCHEMES, WEIGHTS, ZONE_WEIGHTS, ZONES
+from stclib.catalogue import CLASSIFIERS, ENTROPIES, SCHEMES, TRIALS, WEIGHTS, ZONE_WEIGHTS, ZONES
 from stclib.errors import StclibError
 from stclib.experiment.compare import score_table
 from stclib.experiment.experiment import Experiment
@@ -22,7 +22,6 @@ from stclib.threads import slices
 
 GRID = (0.0, 0.25, 0.5, 1.0, 1.5, 2.0, 3.0, 5.0)
 CHOICES: dict[str, Collection[str]] = {"scheme": SCHEMES, "entropy": ENTROPIES, "classifier": CLASSIFIERS}
-TRIALS = 100
 _EXPLORING_SHARE = 0.6  # of the trials; the rest go to the best point's neighbours
 _BATCH = 8
 
@@ -72,6 +71,7 @@ class Tuned:
     gain: Gain  # over the defaults
     tried: int
     finished: bool
+    notes: tuple[str, ...]
 
     @property
     def summary(self) -> str:
@@ -136,6 +136,11 @@ class Search:
         for variant in (self._start.replace(**changes) for changes in variants):
             distinct.setdefault(effective(variant), variant)
         self._variants = list(distinct.values())
+        self._notes: tuple[str, ...] = ()
+        if start.min_confidence:
+            self._notes += ("The search ran without the confidence threshold. Choose one again for its settings.",)
+        if "entropy" in also and not any("E" in SCHEMES[each.scheme].factors for each in self._variants):
+            self._notes += ("Only improved-itc has an entropy reading. Choose it, or search the scheme too.",)
         self.scores: dict[Settings, float] = {}
         self._finished = False
 
@@ -173,7 +178,9 @@ class Search:
             for settings in (chosen, Settings(), self._start)
         )
         gain = best.gain_over(default)
-        return Tuned(chosen, self.scores[chosen], best, default, start, gain, len(self.scores), self._finished)
+        return Tuned(
+            chosen, self.scores[chosen], best, default, start, gain, len(self.scores), self._finished, self._notes
+        )
 
     def _batches(self) -> Iterator[list[Settings]]:
         yield from ([variant] for variant in self._variants)

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin, is_classifier
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
@@ -15,7 +15,7 @@ from stclib.errors import StclibError
 from stclib.model.inputs import text_frame
 from stclib.model.model import fit_model
 from stclib.model.training import TrainingSet
-from stclib.settings import Settings, text_options
+from stclib.settings import Settings, needs_labels, text_options
 from stclib.text.indexing import build_index
 
 
@@ -57,8 +57,12 @@ class _SettingsEstimator(BaseEstimator):
     def _training_set(self, X: Any, y: Any) -> tuple[TrainingSet, np.ndarray]:
         self.settings_ = Settings(**self.get_params())
         texts, codes, classes = text_frame(X), None, np.zeros(0)
-        if y is not None:
-            codes, classes = pd.factorize(y if isinstance(y, pd.Series) else column_or_1d(y), sort=True)
+        if y is not None and (is_classifier(self) or needs_labels(self.settings_)):
+            # Sorted by value, as scorers assume, whatever order a Categorical has.
+            is_plain = isinstance(y, pd.Series) and not isinstance(y.dtype, pd.CategoricalDtype)
+            codes, classes = pd.factorize(y if is_plain else column_or_1d(np.asarray(y)), sort=True)
+            if classes.dtype.kind == "f" and (np.asarray(classes) % 1 != 0).any():
+                raise StclibError("The labels are fractions, which look like measurements. Give classes.")
             if len(codes) != len(texts):
                 raise StclibError(f"There are {len(texts):,} texts but {len(codes):,} labels.")
             if (codes < 0).any():

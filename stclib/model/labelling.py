@@ -2,50 +2,43 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from stclib.corpus.building import texts_of
-from stclib.corpus.columns import choose_columns
-from stclib.corpus.corpus import TEXT_FIELDS
+from stclib.corpus.reading import Source, read_table
 from stclib.corpus.table import Table, unused_name
 from stclib.corpus.wording import counted, quoted
+from stclib.model.inputs import table_texts, trained_columns
 from stclib.model.model import Model
 from stclib.threads import slices
 
 _BATCH_ROWS = 100_000
 
 
+def table_for(model: Model, files: Source, **options: Any) -> Table:
+    """`read_table`, except that a first row which names a training column is known to be a header."""
+    table = read_table(files, **options)
+    known = {name.casefold() for name in trained_columns(model.reading).values()}
+    is_header = not table.has_header and known & {cell.strip().casefold() for cell in table.frame.iloc[0]}
+    if is_header and "header" not in options:
+        return read_table(files, header=True, **options)
+    return table
+
+
 def texts_for(
-    model: Model,
-    table: Table,
-    *,
-    title_column: str | None = None,
-    abstract_column: str | None = None,
-    body_column: str | None = None,
-    title_from: str | None = None,
+    model: Model, table: Table, *, title_from: str | None = None, **columns: str | None
 ) -> tuple[pd.DataFrame, list[str]]:
-    """The table's texts, read as the training file was unless told otherwise, and a note if that took a guess."""
-    chosen = [title_column, abstract_column, body_column]
-    trained_on = [model.reading.get(field, "") for field in TEXT_FIELDS]
-    # Numbered columns prove nothing: a headerless file without its label column has shifted.
-    found = [name in table.frame and table.has_header for name in trained_on if name]
-    is_alike = bool(found) and all(found) and chosen == [None] * 3
-    title, abstract, body = trained_on if is_alike else chosen
-    label = "" if is_alike else None  # otherwise a label column is recognised, so as not to be read as text
-    columns = choose_columns(table, label=label, title=title, abstract=abstract, body=body, split="", labelled=False)
-    used = {field: getattr(columns, field) for field in TEXT_FIELDS if getattr(columns, field)}
-    if title_from is None and (len(used) == 1 or "title" not in used):
-        title_from = model.reading.get("title_from")
-    texts = texts_of(table, columns, title_from)
-    zones = [field for field, name in zip(TEXT_FIELDS, trained_on, strict=True) if name]
-    if len(zones) == len(used) == 1 and chosen == [None] * 3 and not title_from:
-        # One text is one text, whatever its column is called.
-        texts = texts.rename(columns={zones[0]: next(iter(used)), next(iter(used)): zones[0]})
-        used = dict(zip(zones, used.values(), strict=True))
-    how = "Columns: " + ", ".join(f"{field} is {quoted(name)}" for field, name in used.items()) + "."
-    return texts, [] if is_alike else [how]
+    """The table's texts, and notes unless they were read just as the training file was."""
+    chosen = {flag.removesuffix("_column"): name for flag, name in columns.items() if name is not None}
+    (texts, used), trained = table_texts(table, model.reading, chosen, title_from), trained_columns(model.reading)
+    if used == trained:
+        return texts, []
+    notes = ["Columns: " + ", ".join(f"{field} is {quoted(name)}" for field, name in used.items()) + "."]
+    if missing := [name for field, name in trained.items() if field not in used]:
+        notes.append(f"The model also learnt from {quoted(*missing)}, for which no column was found.")
+    return texts, notes
 
 
 def labelled_rows(model: Model, table: Table, texts: pd.DataFrame) -> Iterator[pd.DataFrame]:

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from stclib.classifiers import UNLABELLED, Linear
 from stclib.files import write_atomically
-from stclib.model.inputs import as_trained
+from stclib.model.inputs import as_trained, text_frame
 from stclib.model.training import TrainingSet
 from stclib.settings import Settings, text_options
 from stclib.text.indexing import build_index
@@ -53,8 +53,7 @@ class Model:
     labels: tuple[str, ...]
     space: Space
     linear: Linear
-    # How the training file was read (its text columns, `title_from`), so that new files are read alike.
-    reading: dict[str, str] = field(default_factory=dict)
+    reading: dict[str, str] = field(default_factory=dict)  # see `Corpus.reading`
 
     def __repr__(self) -> str:
         return f"<Model {self.settings.scheme}, {self.settings.classifier}: {len(self.labels):,} classes>"
@@ -77,7 +76,8 @@ class Model:
         )
 
     def explain(self, text: str = "", *, title: str = "", abstract: str = "") -> Explanation:
-        document = as_trained(pd.DataFrame({"title": [title], "abstract": [abstract], "body": [text]}), self.reading)
+        zones = pd.DataFrame({"title": [title], "abstract": [abstract], "body": [text]}, dtype=object)
+        document = text_frame(zones) if title or abstract else as_trained([text], self.reading)
         placed = self._place(document)
         terms, by_word = placed.vector_by_word(self.settings)
         vector = placed.vectors(self.settings)

@@ -92,7 +92,7 @@ class TrainingSet:
 
     def _require_labels(self, user: str, instead: str = "") -> None:
         if self.stats.classes is None:
-            advice = f" Give labels (y), or use {instead}." if instead else ""
+            advice = f" Give it labels (in scikit-learn, y), or use {instead}." if instead else ""
             raise StclibError(f"{user} needs labels, and there are none.{advice}")
         if len(self.codes) < 2:
             raise StclibError(f"{user} needs at least two classes, and the training documents have {len(self.codes)}.")

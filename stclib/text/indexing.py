@@ -9,11 +9,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from stclib.corpus.corpus import TEXT_FIELDS
+from stclib.corpus.strings import arrow_strings, string_buffers
 from stclib.settings import TextOptions
 from stclib.text.index import ENTRY_FIELDS, Index, ranges, starts_of
 from stclib.text.tokeniser import ChunkTerms, sorted_distinct, split_chunks, terms_of_chunks
 from stclib.text.vocabulary import Vocabulary
-from stclib.text.zones import arrow_strings, string_buffers, zone_texts
+from stclib.text.zones import zone_texts
 from stclib.threads import map_blocks
 
 _BLOCK_BYTES = 1 << 19

@@ -7,9 +7,10 @@ import pandas as pd
 import regex
 
 from stclib.corpus.corpus import TEXT_FIELDS
+from stclib.corpus.strings import arrow_strings
 from stclib.settings import TextOptions
 from stclib.text.tokeniser import CHUNK, normalised, placed_words, stems, stopped_words
-from stclib.text.zones import arrow_strings, zone_texts
+from stclib.text.zones import zone_texts
 
 
 @dataclass(frozen=True)

@@ -15,13 +15,10 @@ import pyarrow.compute as pc
 import regex
 import Stemmer
 
+from stclib.corpus.strings import folded
 from stclib.settings import TextOptions
-from stclib.text.zones import string_buffers, strings_from
 
-_FOLD_ASCII = bytes(
-    byte if byte > 127 else ord(chr(byte).lower() if chr(byte).isalnum() else " ") for byte in range(256)
-)
-CHUNK = regex.compile(r"[0-9A-Za-z\x80-\U0010ffff]+")  # what _FOLD_ASCII leaves standing
+CHUNK = regex.compile(r"[0-9A-Za-z\x80-\U0010ffff]+")  # what `folded` leaves standing
 
 _UNSPACED = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Hiragana}\p{Katakana}ー"
 # A mark with no letter before it, such as an emoji's variation selector, starts no word.
@@ -59,8 +56,7 @@ def words_in(text: str) -> list[str]:
 
 def split_chunks(texts: pa.Array) -> tuple[np.ndarray, pa.DictionaryArray]:
     """Where each text's chunks start, and the chunks, some of them empty."""
-    offsets, data = string_buffers(texts)
-    chunks = pc.ascii_split_whitespace(strings_from(offsets, bytes(data).translate(_FOLD_ASCII)))
+    chunks = pc.ascii_split_whitespace(folded(texts))
     return chunks.offsets.to_numpy(), chunks.values.dictionary_encode()
 
 

@@ -3,9 +3,10 @@
 from html.parser import HTMLParser
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+
+from stclib.corpus.strings import string_buffers, strings_from
 
 _BLANK_LINE = r"\n[\t\v\f\pZ]*\n"
 _PARAGRAPH_TAGS = {"p", "div", "blockquote", "section", "article", "table", "ul", "ol", "pre"} | {
@@ -13,22 +14,6 @@ _PARAGRAPH_TAGS = {"p", "div", "blockquote", "section", "article", "table", "ul"
 }
 _TAG_BREAKS = dict.fromkeys(_PARAGRAPH_TAGS, "\n\n") | dict.fromkeys(("br", "li", "tr", "hr"), "\n")
 _TAG_BREAKS |= dict.fromkeys(("td", "th", "dd", "dt", "img", "title", "option"), " ")
-
-
-def arrow_strings(column: pd.Series) -> pa.Array:
-    strings = pa.array(column, pa.large_string())
-    return strings.combine_chunks() if isinstance(strings, pa.ChunkedArray) else strings
-
-
-def string_buffers(strings: pa.Array) -> tuple[np.ndarray, memoryview]:
-    """A large_string array's offsets, from 0, and its bytes."""
-    _, offsets, data = strings.buffers()
-    bounds = np.frombuffer(offsets, np.int64)[strings.offset : strings.offset + len(strings) + 1]
-    return bounds - bounds[0], memoryview(data or b"")[bounds[0] : bounds[-1]]
-
-
-def strings_from(offsets: np.ndarray, data: bytes | memoryview) -> pa.Array:
-    return pa.LargeStringArray.from_buffers(len(offsets) - 1, pa.py_buffer(offsets), pa.py_buffer(data))
 
 
 def zone_texts(title: pa.Array, abstract: pa.Array, body: pa.Array, strip_html: bool) -> pa.Array:

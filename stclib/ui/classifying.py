@@ -7,8 +7,8 @@ import pandas as pd
 import streamlit as st
 
 from stclib.corpus.corpus import TEXT_FIELDS
-from stclib.corpus.reading import read_table
-from stclib.model.labelling import Unlabelled, labelled_rows, texts_for
+from stclib.model.inputs import trained_columns
+from stclib.model.labelling import Unlabelled, labelled_rows, table_for, texts_for
 from stclib.model.model import Model
 from stclib.model.storage import load_model
 from stclib.ui import display
@@ -45,22 +45,24 @@ def model_in_use(work: Workspace) -> Model:
 
 
 def text_boxes(model: Model) -> dict[str, str]:
-    """A form, so that one click sends every box. A model that learnt from one text column gets one box."""
+    """A form, so that one click sends every box. There is a box for each column that the model learnt from."""
     kept: dict[str, Any] = {"persist_state": "session"}
     with st.form("typed", border=False):
-        parts = {}
-        if len(model.reading.keys() & set(TEXT_FIELDS)) != 1:
-            for field, place in zip(("title", "abstract"), st.columns(2), strict=True):
+        zones, parts = list(trained_columns(model.reading) or TEXT_FIELDS), {}
+        if len(zones) > 1:
+            short = [field for field in zones if field != "body"]
+            for field, place in zip(short, st.columns(len(short)), strict=True):
                 parts[field] = place.text_input(field.capitalize(), key=f"typed_{field}", **kept)
-        hint = "Type or paste a text." + " Any box may stay empty." * bool(parts)
-        parts["text"] = st.text_area("Text", key="typed_body", placeholder=hint, **kept)
+        if len(zones) == 1 or "body" in zones:
+            hint = "Type or paste a text." + " Any box may stay empty." * bool(parts)
+            parts["text"] = st.text_area("Text", key="typed_body", placeholder=hint, **kept)
         st.form_submit_button("Classify", type="primary")
     return parts
 
 
 def label_file(work: Workspace, model: Model) -> None:
     def take(files: tuple[io.BytesIO, ...]) -> None:
-        work.to_label = read_table(files)
+        work.to_label = table_for(model, files)
 
     uploader(work, "Texts to label, in any format that the Corpus page reads", "texts_upload", take)
     if (table := work.to_label) is None:

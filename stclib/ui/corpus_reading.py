@@ -97,6 +97,8 @@ def _file_options(work: Workspace) -> None:
             partial(_reread, work, "encoding"),
             none="detected",
             accept_new_options=True,
+            disabled=table is not None and not (table.encoding or chosen),
+            help="For text files. Workbooks and Parquet need none.",
         )
     with header:
         said = next((text for text, value in _HEADERS.items() if value is options.get("header")), None)

@@ -39,15 +39,14 @@ def serve(
     *,
     browser: bool,
 ) -> None:
-    if files:
-        START.given = Source(tuple(files), reading).read()
-        if START.given.error:
-            raise StclibError(START.given.error)
-    elif reading:
+    given = Source(tuple(files), reading).read() if files else None
+    if given and given.error:
+        raise StclibError(given.error)
+    if reading and not files:
         raise StclibError(f"--{next(iter(reading)).replace('_', '-')} needs a FILE to apply to.")
-    START.split, START.settings = split, settings
-    Workspace(START.source, split, settings)  # bad split options fail here, not in the browser
+    Workspace(given or START.source, split, settings)  # bad split options fail here, not in the browser
     _check_address(host, port)
+    START.given, START.split, START.settings = given, split, settings
 
     from streamlit.web.cli import main
 

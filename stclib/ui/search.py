@@ -33,7 +33,7 @@ def search_panel(work: Workspace) -> None:
             notice("info", "Nothing had been scored before it was stopped.")
         study.search = None
         if tuned := study.tuned:
-            notice("success" if tuned.helped else "warning", tuned.conclusion, tuned.summary)
+            notice("success" if tuned.helped else "warning", tuned.conclusion, tuned.summary, *tuned.notes)
             display.table(tables.tuning(tuned), "tuning")
             with st.container(horizontal=True):
                 in_use = tuned.settings == work.settings

@@ -31,6 +31,8 @@ def sidebar(work: Workspace) -> None:
     _sliders(work)
     summary = CLASSIFIERS[work.settings.classifier].summary
     st.selectbox("Classifier", list(CLASSIFIERS), help=summary, **setting(work, "classifier"))
+    if work.settings.min_confidence:
+        st.caption(f"Confidence threshold {work.settings.min_confidence:g}, set on Classify.")
     st.button(
         "Reset settings",
         key="reset",

@@ -102,7 +102,11 @@ def lead_bars(lead: pd.Series, for_colour: str, against_colour: str) -> Chart:
 @built_once
 def _histogram(title: str, count_title: str, marked: bool) -> alt.TopLevelMixin:
     scale = alt.Scale(type="symlog") if marked else alt.Scale()
-    ticks = alt.Axis(values=[10**power for power in range(10)], labelExpr="format(datum.value, '~s')") if marked else alt.Axis(tickMinStep=1)
+    ticks = (
+        alt.Axis(values=[10**power for power in range(10)], labelExpr="format(datum.value, '~s')")
+        if marked
+        else alt.Axis(tickMinStep=1)
+    )
     bars = (
         base()
         .mark_rect(color=NEUTRAL)

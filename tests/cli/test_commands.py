@@ -75,6 +75,8 @@ def test_flags_override_a_preset(run):
         ("tune NEWS --also nope", "scheme, entropy"),
         ("tune NEWS --jobs 0", "jobs"),
         ("train unlabelled.csv -o unlabelled.csv", "overwritten"),
+        ("report NEWS --test unlabelled.csv -o unlabelled.csv", "overwritten"),
+        ("evaluate NEWS --test unlabelled.csv", "No row of the test file"),
         ("report NEWS -o no/folder.html", "folder"),
         ("predict unlabelled.csv unlabelled.csv", "not an stclib model"),
         ("dashboard missing.csv", "missing.csv"),
@@ -111,7 +113,9 @@ def test_terms_and_clusters_need_no_labels(run):
 
 
 def test_compare(run, news):
-    printed = json.loads(run("compare", NEWS, "--schemes", "itc,bm25f", "--classifiers", "svm", "--json").out)
+    printed = json.loads(
+        run("compare", NEWS, "--schemes", "itc,bm25f", "--classifiers", "svm", "--baseline", "itc", "--json").out
+    )
     assert printed["paper"]["itc"]["macro_f1"] == news.evaluate(Settings(scheme="itc")).macro_f1
     assert {row["method"] for row in printed["leaderboard"]} >= {"itc, svm", "bm25f, svm", "majority class"}
     assert {row["method"] for row in printed["entropy"]} == {"boost", "category", "collection", "off"}
@@ -159,3 +163,10 @@ def test_labels_stay_text_in_the_terminal(run):
     printed = run("evaluate", "markup.csv").out
     assert all(label in printed for label in [*MARKUP_LABELS[:-1], "[bold]x[/red] \\x1b[2J"])
     assert "\x1b" not in printed
+
+
+def test_tune_says_what_it_left_out(run):
+    notes = json.loads(run("tune", NEWS, "--min-confidence", 0.1, "--also", "entropy", "--trials", 1, "--json").out)[
+        "notes"
+    ]
+    assert ["threshold" in notes[0], "improved-itc" in notes[1]] == [True, True]

@@ -13,6 +13,7 @@ from stclib.corpus.reading import read_table
 from tests.corpus.samples import (
     HEADER,
     ROWS,
+    class_files,
     delimited,
     documents,
     frame,
@@ -22,6 +23,7 @@ from tests.corpus.samples import (
     said,
     upload,
     workbook,
+    zipped,
 )
 
 JSON_SHAPES = {
@@ -164,3 +166,35 @@ def test_unusable_files_say_why(data, message):
 def test_unusable_sources_say_why(source, message):
     with pytest.raises(StclibError, match=message):
         read_corpus(source)
+
+
+def test_sheets_named_train_and_test_give_the_split():
+    book = workbook({"Train": [HEADER, *ROWS[:-2]], "Test": [HEADER, *ROWS[-2:]]})
+    assert read_corpus(upload(book, "book.xlsx")).is_test.tolist() == [False] * (len(ROWS) - 2) + [True] * 2
+    assert len(read_corpus(upload(book, "book.xlsx"), sheet="Train")) == len(ROWS) - 2
+
+
+def test_an_intents_file_gives_a_row_for_each_example():
+    intents = [
+        {
+            "tag": "greet",
+            "patterns": ["hello there", "good morning"],
+            "responses": ["Hello, how can I help you today?"],
+        },
+        {"tag": "leave", "patterns": ["see you later"], "responses": ["Goodbye, and come back soon."]},
+    ]
+    corpus = read_corpus(upload(json.dumps({"intents": intents}).encode(), "intents.json"))
+    assert labels_of(corpus) == ["greet", "greet", "leave"]
+    assert corpus.texts["body"].tolist() == ["hello there", "good morning", "see you later"]
+
+
+def test_folders_within_the_class_folders_are_named():
+    corpus = read_corpus(upload(zipped(class_files("articles/") | class_files("summaries/")), "bbc.zip"))
+    assert corpus.labels == ("articles", "summaries")
+    assert "not those within them" in said(corpus)
+
+
+def test_a_pasted_part_with_its_columns_swapped_is_refused():
+    rows = [("label", "text"), *[("a", "one two"), ("b", "three four")] * 3, ("text", "label"), ("five six", "a")]
+    with pytest.raises(StclibError, match=r"another order \(row 8\)"):
+        read_corpus(upload(delimited(rows)))

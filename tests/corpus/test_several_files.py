@@ -34,8 +34,11 @@ def test_a_test_file_gives_the_split_and_notes_name_the_file():
     assert "row 6 (b.csv)" in said(corpus)
 
 
-def test_a_test_file_without_labels_is_not_lost_silently():
-    corpus = read_corpus(upload(FIRST), test=upload(delimited(row[1:] for row in [HEADER, *ROWS[8:]])))
+def test_a_test_file_without_labels_is_refused_unless_it_only_came_along_in_a_zip():
+    unlabelled = delimited(row[1:] for row in [HEADER, *ROWS[8:]])
+    with pytest.raises(StclibError, match="No row of the test file"):
+        read_corpus(upload(FIRST), test=upload(unlabelled))
+    corpus = read_corpus(upload(zipped({"train.csv": FIRST, "test.csv": unlabelled}), "both.zip"))
     assert (corpus.is_test, len(corpus.set_aside)) == (None, 4)
     assert "no usable test documents" in said(corpus)
 

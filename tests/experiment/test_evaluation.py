@@ -138,3 +138,19 @@ def test_fixed_and_broken_documents_account_for_the_change(news):
 def test_the_accurate_preset_reaches_74_percent_on_ohsumed(shared):
     experiment = stclib.Experiment(stclib.read_corpus(shared / "corpora" / "ohsumed.csv.gz"))
     assert experiment.evaluate(Settings.preset("accurate")).accuracy >= 0.74
+
+
+@pytest.mark.parametrize("folds", [None, 3])
+def test_the_interval_surrounds_the_score_when_classes_are_many_and_small(folds):
+    result = experiment_on(random_frame(0, 3_000, 1_000, 0.1), folds=folds).evaluate()
+    low, high = result.macro_f1_interval
+    assert (low + high) / 2 == pytest.approx(result.macro_f1, abs=(high - low) / 10)
+
+
+def test_the_wrong_kind_of_argument_names_the_right_one(news):
+    with pytest.raises(StclibError, match="read_corpus"):
+        stclib.Experiment("news.csv")
+    with pytest.raises(StclibError, match="preset"):
+        news.evaluate("accurate")
+    with pytest.raises(StclibError, match="finite"):
+        Settings(a=10**400)

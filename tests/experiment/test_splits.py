@@ -61,3 +61,14 @@ def test_a_class_too_small_to_test_stays_in_training_and_is_named(split):
 def test_impossible_splits_are_refused(split):
     with pytest.raises(StclibError):
         experiment_on(random_frame(0), **split)
+
+
+def test_texts_that_give_the_same_terms_count_as_identical():
+    texts = ["Where is my order?", "where  is my\torder", " WHERE IS MY ORDER. ", "where is myorder", "Été", "été !"]
+    corpus = experiment_on(pd.DataFrame({"label": list("ababab"), "text": texts})).corpus
+    assert corpus.text_groups.tolist() == [0, 0, 0, 1, 2, 2]
+
+
+def test_overriding_a_given_split_is_noted():
+    frame = random_frame(0).assign(split=["train"] * 45 + ["test"] * 15)
+    assert any("own split is not used" in note for note in experiment_on(frame, folds=3).notes)

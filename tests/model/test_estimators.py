@@ -75,3 +75,19 @@ def test_bad_input_names_its_cause():
         ShortTextClassifier().fit(X, Y[:3])
     with pytest.raises(NotFittedError):
         ShortTextClassifier().predict(X)
+
+
+def test_classes_are_sorted_whatever_order_a_categorical_has():
+    labels = Y.astype(pd.CategoricalDtype(sorted(set(Y), reverse=True)))
+    assert ShortTextClassifier().fit(X, labels).classes_.tolist() == sorted(set(Y))
+
+
+def test_usual_column_names_count():
+    renamed = FRAME.rename(columns={"body": "Text", "title": "subject"}).assign(id=1)
+    assert (ShortTextVectorizer().fit_transform(renamed, Y) != ShortTextVectorizer().fit_transform(X, Y)).nnz == 0
+
+
+def test_targets_that_are_not_classes():
+    assert ShortTextVectorizer(scheme="tfidf").fit_transform(X, np.ones((90, 3))).shape[0] == 90
+    with pytest.raises(StclibError, match="Give classes"):
+        ShortTextClassifier().fit(X, np.linspace(0, 1, 90))

@@ -7,7 +7,7 @@ from sklearn.svm import LinearSVC
 import stclib
 from stclib import Settings
 from stclib.catalogue import CLASSIFIERS
-from tests.made import CHINESE, experiment_on, random_frame
+from tests.made import CHINESE, random_frame
 
 TEXT = {
     "title": "Army acadmy exams",
@@ -69,19 +69,3 @@ def test_no_label_comes_with_its_reason(news):
     )
     assert predicted["predicted"].tolist() == ["", "", "", "", "education"]
     assert [reason[:13] for reason in predicted["reason"]] == ["no known term"] * 3 + ["confidence be", ""]
-
-
-@pytest.mark.parametrize("column", ["title", "abstract", "message"])
-def test_bare_strings_are_read_as_the_training_file_was(column):
-    frame = random_frame(0, signal=0.9)[["label", "abstract"]].rename(columns={"abstract": column})
-    model = experiment_on(frame).train(Settings(scheme="bm25f"))
-    assert model.predict(frame[column].tolist())["predicted"].tolist() == frame["label"].tolist()
-    assert model.predict(frame).equals(model.predict(frame[column]))
-    assert model.explain(frame[column][0]).confidence == model.predict(frame)["confidence"][0]
-
-
-def test_titles_are_taken_from_new_texts_as_they_were_in_training():
-    frame = random_frame(0)[["label", "body"]]
-    corpus = stclib.read_corpus(frame, title_from="first-line")
-    model = stclib.Experiment(corpus).train(Settings(title_weight=5))
-    assert model.predict(frame["body"].tolist()).equals(model.predict(corpus))
