@@ -5,7 +5,7 @@ from typing import Any
 import streamlit as st
 
 from stclib.catalogue import WEIGHTS
-from stclib.experiment import tune
+from stclib.experiment.landscape import grid_points, landscape, tunable_weights
 from stclib.ui import display
 from stclib.ui.page import page
 from stclib.ui.search import search_panel
@@ -25,7 +25,7 @@ with page("Tune") as work:
     search_panel(work)
 
     st.header("Explore")
-    names = tune.tunable_weights(work.experiment, settings)
+    names = tunable_weights(work.experiment, settings)
     if not names:
         notice("info", f"{settings.scheme} has no position weight that matters here. Try contrast-itc or improved-itc.")
         st.stop()
@@ -37,7 +37,7 @@ with page("Tune") as work:
             axes = [across, st.selectbox("Up", others, format_func=WEIGHTS.__getitem__, width=220)]
             st.caption("Macro-F1 in percent. ● current, ★ best. Click a cell to set the sliders.")
     sweep = work.study.sweep(settings)
-    wanted = [point for chosen in (axes, *([name] for name in names)) for point in tune.grid_points(settings, chosen)]
+    wanted = [point for chosen in (axes, *([name] for name in names)) for point in grid_points(settings, chosen)]
     if not may_sweep(sweep, wanted, "Draw the heat map and curves"):
         st.stop()
     with progress("Cross-validating…") as step:
@@ -49,9 +49,9 @@ with page("Tune") as work:
     if len(axes) == 2:
         # A new key for new settings, so that an old click is neither shown nor swallows the next.
         key = f"landscape_{abs(hash((settings, *axes)))}"
-        display.chart(landscape_map(tune.landscape(sweep, settings, axes), *axes), key=key, on_click=set_sliders)
+        display.chart(landscape_map(landscape(sweep, settings, axes), *axes), key=key, on_click=set_sliders)
     st.caption("One weight at a time. The band is the 95% interval; the large dot is the current value.")
     for row in (names[:2], names[2:]):
         for name, place in zip(row, st.columns(2, gap="large"), strict=False):
             with place:
-                display.chart(weight_curve(tune.landscape(sweep, settings, [name]), name))
+                display.chart(weight_curve(landscape(sweep, settings, [name]), name))

@@ -18,7 +18,7 @@ from stclib.weighting.statistics import membership, unit_rows
 UNLABELLED = -1
 DENSE_CELLS = 1 << 24  # centroids stay sparse above this many features × classes
 SCORE_BLOCK_CELLS = 1 << 17
-_BLEND_DOCUMENTS = 5_000  # where the centroid and the SVM count alike: the best mean in benchmarks/blend.py
+_BLEND_DOCUMENTS = 5_000  # where the centroid and the SVM count alike; see benchmarks/blend.py
 
 # liblinear keeps one random generator for the whole process, so two fits at once would not repeat.
 LIBLINEAR = threading.Lock()

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from stclib.catalogue import CLASSIFIERS, ENTROPIES, PRESETS, SCHEMES, SELECTORS, TRANSITIONS, WEIGHTS
-from stclib.experiment.tune import GRID, idle_weights
+from stclib.experiment.landscape import GRID, idle_weights
 from stclib.settings import DEFAULT_KEEP, STEMMERS, Settings
 from stclib.stop_lists import STOP_LISTS, list_name, typed_words
 from stclib.ui.controls import bound, optional_choice, setting

@@ -4,6 +4,7 @@ import pytest
 from stclib import Settings
 from stclib.experiment import tune
 from stclib.experiment.folds import SCIKIT_LEARN
+from stclib.experiment.landscape import grid_points, landscape
 from stclib.experiment.sweep import Sweep
 from tests.made import experiment_on, random_frame
 
@@ -69,12 +70,12 @@ def test_under_k_fold_a_test_part_is_still_held_back():
 
 def test_the_heat_map_marks_the_current_and_the_best_point(news):
     settings, names = Settings(title_weight=0.75), ["title_weight", "a"]
-    table = tune.landscape(Sweep(news.training_folds(settings)), settings, names)
+    table = landscape(Sweep(news.training_folds(settings)), settings, names)
     assert table.loc[table["current"], names].to_numpy().tolist() == [[0.75, 0.5]]
     assert table.loc[table["best"], "macro_f1"].tolist() == [table["macro_f1"].max()]
 
 
-METHODS = [*tune.grid_points(Settings(), ["a"]), Settings(classifier="svm"), Settings(select="ts"), SCIKIT_LEARN]
+METHODS = [*grid_points(Settings(), ["a"]), Settings(classifier="svm"), Settings(select="ts"), SCIKIT_LEARN]
 
 
 @pytest.mark.parametrize("methods", [METHODS[:8], METHODS], ids=["threads", "processes"])
