@@ -70,7 +70,7 @@ def _on_corpus(folder: Path, name: str) -> Iterator[Row]:
     alphas = {"complementnb__alpha": np.linspace(0.5, 1, PEER_TRIALS)}
     grid = GridSearchCV(pipeline, alphas, cv=5, scoring="f1_macro", refit=False)
     yield race(
-        "Search 100 settings", search, lambda: grid.fit(texts[train], labels[train]), 50, 1, TRIALS // PEER_TRIALS
+        "Search 100 settings", search, lambda: grid.fit(texts[train], labels[train]), 50, 3, TRIALS // PEER_TRIALS
     )
 
     model = stclib.load_model(io.BytesIO(model_bytes(experiment.train())))

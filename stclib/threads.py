@@ -1,6 +1,7 @@
 """Spread blocks of array work over the cores. NumPy, SciPy and Arrow release the GIL."""
 
 import os
+import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
@@ -9,12 +10,14 @@ Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
 WORKERS = min(os.cpu_count() or 1, 8)
+_NAME = "stclib-block"
 
 
 def map_blocks(work: Callable[[Item], Outcome], blocks: Sequence[Item]) -> list[Outcome]:
-    if len(blocks) < 2:
+    """Within another `map_blocks` the cores are already busy, so the work stays on its thread."""
+    if len(blocks) < 2 or threading.current_thread().name.startswith(_NAME):
         return [work(block) for block in blocks]
-    with ThreadPoolExecutor(WORKERS) as pool:
+    with ThreadPoolExecutor(WORKERS, _NAME) as pool:
         return list(pool.map(work, blocks))
 
 

@@ -12,6 +12,7 @@ from stclib.model.training import TrainingSet, space_key
 from stclib.recent import Recent
 from stclib.settings import Settings
 from stclib.text.index import Index
+from stclib.threads import map_blocks
 from stclib.weighting.space import Placed
 
 SCIKIT_LEARN = "scikit-learn TF-IDF + LinearSVC"
@@ -87,5 +88,11 @@ class Folds:
         return float(np.mean([len(split.test) / len(split.train) for split in self.splits]))
 
     def scores(self, number: int, methods: list[Method]) -> list[float]:
-        true = self.codes[self.splits[number].test]
-        return [macro_f1(true, self[number].predict(method)) for method in methods]
+        true, fold = self.codes[self.splits[number].test], self[number]
+
+        def score(method: Method) -> float:
+            return macro_f1(true, fold.predict(method))
+
+        # Slider moves share one rescorer, so they can go side by side.
+        spaces = {space_key(m) if isinstance(m, Settings) and rescoring.applies_to(m) else None for m in methods}
+        return map_blocks(score, methods) if len(spaces) == 1 and None not in spaces else list(map(score, methods))
