@@ -16,13 +16,17 @@ def browser():
 
 
 @pytest.fixture(scope="module")
-def address(browser, tmp_path_factory):
+def server(browser, tmp_path_factory):
     """STCLIB_COMMAND names an installed `stclib` to test in place of the checkout's."""
     command = [os.environ["STCLIB_COMMAND"]] if "STCLIB_COMMAND" in os.environ else [sys.executable, "-m", "stclib"]
-    with serving(
-        lambda port: [*command, "dashboard", "--no-browser", "--port", str(port)], cwd=tmp_path_factory.mktemp("empty")
-    ) as (address, _):
-        yield address
+    command += ["dashboard", "--no-browser", "--port"]
+    with serving(lambda port: [*command, str(port)], cwd=tmp_path_factory.mktemp("empty")) as running:
+        yield running
+
+
+@pytest.fixture
+def address(server):
+    return server[0]
 
 
 @pytest.fixture

@@ -1,4 +1,6 @@
 import io
+import sys
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -159,6 +161,18 @@ def test_markup_stays_text_on_every_page_and_in_the_report(page, browser, tmp_pa
         assert set(report.locator(place).all_text_contents()) >= set(MARKUP_LABELS)
     assert (report.locator("svg").count(), requests) == (3, [])
     report.close()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_a_large_upload_is_not_written_to_disk(page, server, tmp_path):
+    def written():
+        counts = dict(line.split(": ") for line in Path(f"/proc/{server[1].pid}/io").read_text().splitlines())
+        return int(counts["wchar"])  # by write(), which sockets do not use
+
+    before = written()
+    bring(page, random_frame(0, 300).assign(padding="0" * 20_000), tmp_path / "six megabytes.csv")
+    expect(page.get_by_text("six megabytes.csv is open")).to_be_visible()
+    assert written() - before < 1_000_000
 
 
 def test_visitors_see_only_their_own_corpus(new_page, address, news, tmp_path):
