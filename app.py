@@ -45,7 +45,7 @@ with page("Home") as work:
         lines = []
         if settings.min_confidence:
             lines.append(f"Texts under the confidence threshold of {settings.min_confidence:g} count as errors.")
-        if gain.difference < 0:
+        if gain.is_loss:
             lines.append(f"These settings lose to TF-IDF here{', though within noise' * (gain.verdict == UNCLEAR)}.")
         if work.study.explored:
             lines.append(
@@ -55,7 +55,7 @@ with page("Home") as work:
             notice("warning", " ".join(lines))
         else:
             literal(f"{work.corpus.name}: {experiment.split_summary}. Move a slider to see what changes.", quiet=True)
-        if gain.difference < 0:
+        if gain.is_loss:
             link("Compare", "Compare")
         elif work.study.explored:
             link("Tune", "Tune fairly")

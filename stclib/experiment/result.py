@@ -21,6 +21,11 @@ class Gain(NamedTuple):
     high: float
 
     @property
+    def is_loss(self) -> bool:
+        """By enough to show in a tenth of a point."""
+        return round(100 * self.difference, 1) < 0
+
+    @property
     def verdict(self) -> str:
         return verdict(self.difference, clear=self.low > 0 or self.high < 0)
 
