@@ -31,7 +31,7 @@ def test_scores_equal_scikit_learns(seed, classes, folds, threshold):
     assert result.accuracy == pytest.approx(metrics.accuracy_score(*outcome))
     assert result.macro_f1 == pytest.approx(metrics.f1_score(*outcome, **labels, average="macro", zero_division=0))
     np.testing.assert_array_equal(result.confusion, metrics.confusion_matrix(*outcome, **labels))
-    expected = metrics.precision_recall_fscore_support(*outcome, **labels, zero_division=0)
+    expected = metrics.precision_recall_fscore_support(*outcome, **labels, average=None, zero_division=0)
     np.testing.assert_allclose(result.per_class[["precision", "recall", "f1", "support"]].T, expected)
 
 
