@@ -128,8 +128,8 @@ def _entries(tokens: _Tokens) -> dict[str, np.ndarray]:
 
     low = keys.astype(np.int32)
     entry = np.repeat(np.arange(len(tf)), tf)
-    zone_counts = np.bincount(4 * entry + (low & 3), minlength=4 * len(tf))
-    zone_counts = zone_counts.astype(np.min_scalar_type(tf.max(initial=0))).reshape(-1, 4)
+    cells = np.bincount(4 * entry + (low & 3), minlength=4 * len(tf))
+    zone_counts = cells.astype(np.min_scalar_type(tf.max(initial=0))).reshape(-1, 4)
     present = (zone_counts > 0).view(np.uint8)
     end = np.repeat(tokens.zone_lengths.sum(axis=1) + 1.0, sizes)
     return {
