@@ -2,14 +2,14 @@
 
 import streamlit as st
 
-from stclib.catalogue import SELECTORS
+from stclib.catalogue import SELECTORS, usable_selectors
 from stclib.experiment import clustering, term_tables
 from stclib.settings import DEFAULT_KEEP, effective
 from stclib.ui import display
 from stclib.ui.controls import tabs
 from stclib.ui.page import page
 from stclib.ui.pickers import pick_document
-from stclib.ui.selection import pinto_button, size_curves, usable, usable_selectors
+from stclib.ui.selection import pinto_button, size_curves, usable
 from stclib.ui.sidebar import beta_input
 from stclib.ui.text import literal, notice
 from stclib.views import tables

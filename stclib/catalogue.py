@@ -156,6 +156,11 @@ SELECTORS = {
     "ece": Selector("Expected cross entropy", "P(term) Σ P(class | term) log2(P(class | term) / P(class)).", True),
 }
 
+
+def usable_selectors(*, labels: bool) -> list[str]:
+    return [name for name, selector in SELECTORS.items() if labels or not selector.needs_labels]
+
+
 TRANSITIONS = {
     "repeat": "the last frequency before the first repeated one",
     "booth": "Booth's (sqrt(8·I₁ + 1) − 1) / 2, with I₁ the terms that occur once",

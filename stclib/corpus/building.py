@@ -13,7 +13,7 @@ from stclib.corpus.columns import column_notes
 from stclib.corpus.corpus import TEXT_FIELDS, Columns, Corpus
 from stclib.corpus.labels import LEFT_OUT, NO_LABEL, check_classes, read_labels
 from stclib.corpus.split_values import read_split
-from stclib.corpus.table import Table, are_blank, column_names
+from stclib.corpus.table import Table, are_blank, column_names, repeated
 from stclib.corpus.titles import split_off_titles
 from stclib.corpus.wording import counted, quoted
 from stclib.errors import StclibError
@@ -21,7 +21,7 @@ from stclib.errors import StclibError
 
 def texts_of(table: Table, columns: Columns, title_from: str | None = None) -> pd.DataFrame:
     """The title, abstract and body of every row of the table."""
-    empty = pd.Series(pa.repeat(pa.scalar("", pa.large_string()), len(table)), dtype="str")
+    empty = repeated("", len(table))
     names = {field: getattr(columns, field) for field in TEXT_FIELDS}
     texts = {field: _text_column(table, name) if name else empty for field, name in names.items()}
     if title_from:
@@ -114,8 +114,7 @@ def _repeat_header(table: Table, columns: Columns) -> np.ndarray:
 
 def _set_aside(table: Table, faults: dict[str, np.ndarray]) -> tuple[np.ndarray, pd.DataFrame, list[str]]:
     """The rows to keep, the others with the first reason that applies to each, and notes on those."""
-    added = [name for name in (table.file_column, table.split_column) if name]
-    is_filled = ~are_blank(table.frame.drop(columns=added))
+    is_filled = ~are_blank(table.frame.drop(columns=table.added_columns))
     kept = is_filled.copy()
     reasons = np.zeros(len(table), dtype=np.int8)
     notes = []

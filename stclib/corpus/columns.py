@@ -73,8 +73,7 @@ def _refuse_shared(given: dict[str, str | None]) -> None:
 class _Guess:
     def __init__(self, table: Table, given: dict[str, str | None]) -> None:
         self.table, self.given, self.roles = table, given, dict(given)
-        added = (table.file_column, table.split_column)
-        self.profiles = {name: Profile(table.frame[name]) for name in table.frame if name not in added}
+        self.profiles = {name: Profile(table.frame[name]) for name in table.frame if name not in table.added_columns}
 
     def free(self) -> list[str]:
         return [name for name in self.profiles if name not in self.roles.values()]
@@ -168,13 +167,17 @@ class _Guess:
         self.roles.update(zip(open_roles, names, strict=False))
 
 
+def roles_note(roles: dict[str, str]) -> str:
+    return "Columns: " + ", ".join(f"{role} is {quoted(name)}" for role, name in roles.items()) + "."
+
+
 def column_notes(table: Table, columns: Columns) -> Iterator[str]:
     """Say which columns were taken unless their names make it plain, and what else could be the label."""
     roles = {role: name for role, name in asdict(columns).items() if name}
     guess = _Guess(table, dict(roles))
     others = guess.label_candidates()
     if others or not all(exact_role(name) == role or name == table.split_column for role, name in roles.items()):
-        yield "Columns: " + ", ".join(f"{role} is {quoted(name)}" for role, name in roles.items()) + "."
+        yield roles_note(roles)
     if others:
         yield f"{quoted(*others)} could {'also ' if columns.label else ''}be the label."
     elif not columns.label:

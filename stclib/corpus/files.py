@@ -27,7 +27,11 @@ class File:
 
     @property
     def suffix(self) -> str:
-        return PurePosixPath(self.name.lower().removesuffix(".gz")).suffix
+        return suffix_of(self.name)
+
+
+def suffix_of(name: str) -> str:
+    return PurePosixPath(name.lower().removesuffix(".gz")).suffix
 
 
 @dataclass(frozen=True)

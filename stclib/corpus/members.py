@@ -5,11 +5,11 @@ import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from stclib.corpus import limits
 from stclib.corpus.decoding import decode
-from stclib.corpus.files import printable
+from stclib.corpus.files import printable, suffix_of
 from stclib.corpus.limits import UnpackBudget
 from stclib.errors import StclibError
 
@@ -33,7 +33,7 @@ class Member:
 
     @property
     def suffix(self) -> str:
-        return PurePosixPath(self.name.lower().removesuffix(".gz")).suffix
+        return suffix_of(self.name)
 
 
 def _is_hidden(name: str) -> bool:

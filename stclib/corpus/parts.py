@@ -5,13 +5,12 @@ from dataclasses import asdict, replace
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from stclib.corpus import limits
 from stclib.corpus.columns import choose_columns
 from stclib.corpus.corpus import TEXT_FIELDS
 from stclib.corpus.names import key_of
-from stclib.corpus.table import Table, frame_of, unused_name
+from stclib.corpus.table import Table, frame_of, repeated, unused_name
 from stclib.corpus.wording import listed, quoted
 from stclib.errors import StclibError
 
@@ -26,21 +25,19 @@ def join_parts(parts: Sequence[Table], splits: Sequence[str] | None = None) -> T
     frames = [_own_frame(part).rename(columns=_lined_up(part, model, notes)) for part in parts]
     names = list(dict.fromkeys([*_own_frame(model), *(column for frame in frames for column in frame)]))
     limits.check_shape(name, sum(map(len, parts)), len(names))
-    columns = [
-        [frame[column] if column in frame else _repeated("", len(frame)) for frame in frames] for column in names
-    ]
+    columns = [[frame[column] if column in frame else repeated("", len(frame)) for frame in frames] for column in names]
 
     file_column = unused_name("file", names)
     columns.append([_files(part) for part in parts])
     split_column = None
     if splits:
         split_column = unused_name("split", names)
-        columns.append([_repeated(split, len(part)) for split, part in zip(splits, parts, strict=True)])
+        columns.append([repeated(split, len(part)) for split, part in zip(splits, parts, strict=True)])
         if split_column != "split" or any(part.split_column for part in parts):
             notes.append("The training and test files give the split, in place of the one within them.")
     elif any(part.split_column for part in parts):
         split_column = unused_name("split", names)
-        columns.append([p.frame[p.split_column] if p.split_column else _repeated("", len(p)) for p in parts])
+        columns.append([p.frame[p.split_column] if p.split_column else repeated("", len(p)) for p in parts])
     names += filter(None, [file_column, split_column])
     return replace(
         next((part for part in parts if part.sheets), model),
@@ -55,18 +52,14 @@ def join_parts(parts: Sequence[Table], splits: Sequence[str] | None = None) -> T
     )
 
 
-def _repeated(value: str, count: int) -> pd.Series:
-    return pd.Series(pa.repeat(pa.scalar(value, pa.large_string()), count), dtype="str")
-
-
 def _files(part: Table) -> pd.Series:
     if part.file_column:
         return f"{part.name}/" + part.frame[part.file_column]
-    return _repeated(part.name, len(part))
+    return repeated(part.name, len(part))
 
 
 def _own_frame(part: Table) -> pd.DataFrame:
-    return part.frame.drop(columns=[name for name in (part.file_column, part.split_column) if name])
+    return part.frame.drop(columns=part.added_columns)
 
 
 def _roles(part: Table) -> dict[str, str]:

@@ -35,6 +35,10 @@ class Table:
     def __repr__(self) -> str:
         return f"<Table {self.name!r}: {len(self):,} rows, columns {list(self.frame.columns)}>"
 
+    @property
+    def added_columns(self) -> list[str]:
+        return [name for name in (self.file_column, self.split_column) if name]
+
     def describe_rows(self, chosen: np.ndarray) -> str:
         """Name the rows where `chosen` is true."""
         places = np.flatnonzero(chosen)
@@ -62,6 +66,10 @@ def column_names(header: Sequence[str]) -> list[str]:
 def frame_of(names: Sequence[str], columns: Sequence[pa.Array | pa.ChunkedArray]) -> pd.DataFrame:
     cells = {name: pd.Series(column, dtype="str") for name, column in zip(names, columns, strict=True)}
     return pd.DataFrame(cells, copy=False)
+
+
+def repeated(value: str, count: int) -> pd.Series:
+    return pd.Series(pa.repeat(pa.scalar(value, pa.large_string()), count), dtype="str")
 
 
 def are_blank(frame: pd.DataFrame) -> np.ndarray:

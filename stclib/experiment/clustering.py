@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from stclib.catalogue import SELECTORS
+from stclib.catalogue import SELECTORS, usable_selectors
 from stclib.classifiers import DENSE_CELLS, fit_quietly
 from stclib.errors import StclibError
 from stclib.experiment.scores import f_scores
@@ -94,5 +94,5 @@ def _refuse_labels(settings: Settings) -> None:
     if scheme_needs_labels(settings):
         raise StclibError(f"Clustering must not see labels, and the scheme {settings.scheme} needs them. Use itc.")
     if settings.select and SELECTORS[settings.select].needs_labels:
-        free = ", ".join(name for name, selector in SELECTORS.items() if not selector.needs_labels)
+        free = ", ".join(usable_selectors(labels=False))
         raise StclibError(f"Clustering must not see labels, and the selector {settings.select} needs them. Use {free}.")

@@ -200,7 +200,7 @@ class Experiment:
 
     def _classes_missing_from(self, codes: np.ndarray) -> str:
         missing = np.flatnonzero(np.bincount(codes, minlength=len(self.corpus.labels)) == 0)
-        return quoted(*(self.corpus.labels[code] for code in missing)) if len(missing) else ""
+        return quoted(*(self.corpus.labels[code] for code in missing))
 
 
 def _or_defaults(settings: Settings | None) -> Settings:

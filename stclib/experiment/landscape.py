@@ -9,7 +9,6 @@ import pandas as pd
 from stclib.catalogue import SCHEMES, WEIGHTS, ZONE_WEIGHTS, ZONES
 from stclib.experiment.compare import score_table
 from stclib.experiment.experiment import Experiment
-from stclib.experiment.folds import Progress
 from stclib.experiment.sweep import Sweep
 from stclib.settings import Settings
 
@@ -40,10 +39,10 @@ def grid_points(settings: Settings, names: Sequence[str]) -> list[Settings]:
     return [settings.replace(min_confidence=0, **dict(zip(names, point, strict=True))) for point in product(*axes)]
 
 
-def landscape(sweep: Sweep, settings: Settings, names: Sequence[str], progress: Progress | None = None) -> pd.DataFrame:
+def landscape(sweep: Sweep, settings: Settings, names: Sequence[str]) -> pd.DataFrame:
     """Cross-validated macro-F1 at each of `grid_points`, with the current and the best one marked."""
     points = grid_points(settings, names)
-    table = score_table(sweep.scores(points, progress), sweep.folds.test_to_train)
+    table = score_table(sweep.scores(points), sweep.folds.test_to_train)
     for name in names:
         table[name] = [getattr(point, name) for point in points]
     table["current"] = [point == settings.replace(min_confidence=0) for point in points]

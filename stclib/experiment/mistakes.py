@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from stclib.corpus.corpus import TEXT_FIELDS, Corpus
+from stclib.corpus.corpus import Corpus
 from stclib.experiment.experiment import Experiment
 from stclib.experiment.folds import Progress
 from stclib.experiment.result import Result
@@ -20,7 +20,7 @@ def document_table(corpus: Corpus, documents: np.ndarray, **columns: object) -> 
     table = pd.DataFrame({"row": corpus.rows[documents]}, index=documents)
     if corpus.codes is not None:
         table["label"] = label_names(corpus, corpus.codes[documents])
-    fields = [name for name in TEXT_FIELDS if name in corpus.filled_fields]
+    fields = list(corpus.filled_fields)
     table = table.assign(**columns)
     extra = corpus.extra.iloc[documents].set_axis(documents)
     taken = {*table.columns, *fields}
@@ -29,8 +29,8 @@ def document_table(corpus: Corpus, documents: np.ndarray, **columns: object) -> 
     return pd.concat([table, extra.iloc[:, :2], corpus.texts[fields].iloc[documents], extra.iloc[:, 2:]], axis=1)
 
 
-def label_names(corpus: Corpus, codes: np.ndarray | tuple[int, int]) -> np.ndarray:
-    return np.array([*corpus.labels, NO_LABEL], dtype=object).take(codes)
+def label_names(owner: Corpus | Result, codes: np.ndarray | tuple[int, int]) -> np.ndarray:
+    return np.array([*owner.labels, NO_LABEL], dtype=object).take(codes)
 
 
 def picked_cell(result: Result, row: int, column: int) -> tuple[int, int]:

@@ -8,9 +8,8 @@ import numpy as np
 from scipy import sparse
 
 from stclib.catalogue import SCHEMES
-from stclib.classifiers import DENSE_CELLS, SCORE_BLOCK_CELLS, UNLABELLED, tie_break
+from stclib.classifiers import DENSE_CELLS, SCORE_BLOCK_CELLS, UNLABELLED, dense, tie_break
 from stclib.settings import Settings
-from stclib.text.index import Index
 from stclib.threads import map_blocks, slices
 from stclib.weighting.local import count_weights, zone_sums
 from stclib.weighting.space import Placed
@@ -53,8 +52,7 @@ class Rescorer:
         coefficients = self._centroids(by_zones, a)
 
         def winners(block: slice) -> np.ndarray:
-            scores = self._test_vectors(self._test, block, by_zones, a) @ coefficients
-            return (scores if isinstance(scores, np.ndarray) else scores.toarray()).argmax(axis=1)
+            return dense(self._test_vectors(block, by_zones, a) @ coefficients).argmax(axis=1)
 
         predicted = np.concatenate(map_blocks(winners, slices(len(self._test), SCORE_BLOCK_CELLS // self._classes)))
         predicted[self._weightless] = UNLABELLED
@@ -72,8 +70,9 @@ class Rescorer:
         coefficients[self._needed_rows, self._needed_classes] = values
         return coefficients
 
-    def _test_vectors(self, test: Index, block: slice, by_zones: np.ndarray, a: float) -> sparse.csr_array:
+    def _test_vectors(self, block: slice, by_zones: np.ndarray, a: float) -> sparse.csr_array:
         """Not scaled to length 1, which would change no winner."""
+        test = self._test
         starts = test.starts[block.start : block.stop + 1]
         entries = slice(starts[0], starts[-1])
         weights = (by_zones.take(test.zones[entries]) + a * test.evenness[entries]) * self._test_base[entries]

@@ -5,7 +5,7 @@ import pandas as pd
 
 from stclib.model.training import TrainingSet
 from stclib.selection.transition import idtp, transition_points
-from stclib.settings import Settings, kept_count
+from stclib.settings import Settings
 from stclib.text.index import Index
 
 
@@ -19,11 +19,7 @@ def ranked_terms(training: TrainingSet, settings: Settings) -> pd.DataFrame:
 
 def overlap(training: TrainingSet, first: Settings, second: Settings) -> list[pd.DataFrame]:
     """The terms that both keep, that only the first keeps, and that only the second keeps; best first."""
-    one, other = (
-        order[: kept_count(settings.keep, len(order))]
-        for settings in (first, second)
-        for order in [training.ranking(settings).order]
-    )
+    one, other = training.selected(first), training.selected(second)
     names, shared = training.index.vocabulary.names, np.isin(one, other)
     groups = one[shared], one[~shared], other[~np.isin(other, one)]
     return [pd.DataFrame({"term": names(ids), "documents": training.stats.df[ids]}) for ids in groups]

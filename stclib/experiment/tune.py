@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from stclib.catalogue import CLASSIFIERS, ENTROPIES, SCHEMES, TRIALS
+from stclib.corpus.wording import counted
 from stclib.errors import StclibError
 from stclib.experiment.experiment import Experiment
 from stclib.experiment.folds import Progress
@@ -40,7 +41,7 @@ class Tuned:
     def summary(self) -> str:
         ending = "" if self.finished else " before it was stopped"
         return (
-            f"The search tried {self.tried} setting{'s' * (self.tried != 1)}{ending}. The best scored "
+            f"The search tried {counted(self.tried, 'setting')}{ending}. The best scored "
             f"{self.cv_macro_f1:.1%} in cross-validation, a figure that choosing the best flatters."
         )
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from stclib.corpus.columns import roles_note
 from stclib.corpus.reading import Source, read_table
 from stclib.corpus.table import Table, unused_name
 from stclib.corpus.wording import counted, quoted
@@ -35,7 +36,7 @@ def texts_for(
     (texts, used), trained = table_texts(table, model.reading, chosen, title_from), trained_columns(model.reading)
     if used == trained:
         return texts, []
-    notes = ["Columns: " + ", ".join(f"{field} is {quoted(name)}" for field, name in used.items()) + "."]
+    notes = [roles_note(used)]
     if missing := [name for field, name in trained.items() if field not in used]:
         notes.append(f"The model also learnt from {quoted(*missing)}, for which no column was found.")
     return texts, notes

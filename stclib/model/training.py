@@ -53,12 +53,16 @@ class TrainingSet:
             )
         return df >= settings.min_df
 
+    def selected(self, settings: Settings) -> np.ndarray:
+        """The terms that the selector keeps, best first."""
+        order = self.ranking(settings).order
+        return order[: kept_count(settings.keep, len(order))]
+
     def kept(self, settings: Settings) -> np.ndarray:
         if settings.select is None:
             return self.frequent(settings)
-        order = self.ranking(settings).order
         kept = np.zeros(self.stats.terms, bool)
-        kept[order[: kept_count(settings.keep, len(order))]] = True
+        kept[self.selected(settings)] = True
         return kept
 
     def placed(self, settings: Settings) -> Placed:

@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 
+from stclib.corpus.titles import TITLE_PATTERNS
 from stclib.ui import display
 from stclib.ui.controls import bound, optional_choice
 from stclib.ui.source import ROLES, Source
@@ -72,12 +73,11 @@ def _file_options(work: Workspace) -> None:
     options, table = work.draft.options, work.draft.table
     titles, encoding, header, sheet = st.columns(4)
     with titles:
-        choices = ["first-line", "first-sentence"]
         optional_choice(
             work,
             "Title from the text",
             "title_from",
-            choices,
+            list(TITLE_PATTERNS),
             options.get("title_from"),
             partial(_reread, work, "title_from"),
             none="no",

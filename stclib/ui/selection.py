@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from stclib.catalogue import SELECTORS
+from stclib.catalogue import usable_selectors
 from stclib.experiment import clustering, vocabulary_size
 from stclib.experiment.vocabulary_size import SizeCurves
 from stclib.settings import Settings, effective, scheme_needs_labels
@@ -13,10 +13,6 @@ from stclib.ui.waiting import asked, may_sweep, progress
 from stclib.ui.workspace import Workspace
 from stclib.views.chart import percent
 from stclib.views.curves import size_chart
-
-
-def usable_selectors(*, labels: bool) -> list[str]:
-    return [name for name, selector in SELECTORS.items() if labels or not selector.needs_labels]
 
 
 def usable(work: Workspace) -> Settings:

@@ -73,10 +73,10 @@ def f_score_bars(result: Result, limit: int, height: int | None = None) -> Chart
     return _chart("f-scores", data, _bars("F-score", fractions=True), height)
 
 
-def term_bars(terms: pd.DataFrame, code: int, height: int | None = None) -> Chart:
+def term_bars(terms: pd.DataFrame, code: int) -> Chart:
     weights = terms["weight"].to_numpy()
     data = _rows(terms["term"].tolist(), weights, colours(code).item(), [f"{weight:.3f}" for weight in weights])
-    return _chart("top-terms", data, _bars("Mean weight in the class"), height)
+    return _chart("top-terms", data, _bars("Mean weight in the class"))
 
 
 def document_bars(weights: pd.DataFrame, code: int) -> Chart:

@@ -4,7 +4,7 @@ import pandas as pd
 
 from stclib.experiment.clustering import Clustering
 from stclib.experiment.compare import BASELINE
-from stclib.experiment.mistakes import NO_LABEL, most_confused
+from stclib.experiment.mistakes import label_names, most_confused
 from stclib.experiment.result import Result
 from stclib.experiment.tune import Tuned
 from stclib.settings import Settings, changed_from_defaults
@@ -32,8 +32,10 @@ def confusion(result: Result) -> pd.DataFrame:
 
 
 def confusions(result: Result, limit: int) -> pd.DataFrame:
-    cells, names = most_confused(result, limit), [*result.labels, NO_LABEL]
-    columns = {name.capitalize(): [names[code] for code in cells[name]] for name in ("true", "predicted")}
+    cells = most_confused(result, limit)
+    columns = {
+        name.capitalize(): label_names(result, cells[name].to_numpy()).tolist() for name in ("true", "predicted")
+    }
     return pd.DataFrame(columns | {"Documents": cells["count"], "Of the class": cells["share"].map(percent)})
 
 
