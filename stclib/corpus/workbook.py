@@ -32,13 +32,11 @@ def read_workbook(file: File, unpacked_size: int, options: ReadOptions) -> Table
         sheets, sheet = tuple(about["sheets"]), about["sheet"]
         if sheet is None:
             raise StclibError(f"{file.name} has no sheet {quoted(wanted)}. Choose one of {quoted(*sheets)}.")
+        parts = {name: part for name in sheets if (part := split_part_in(name))}
+        if not wanted and {"train", "test"} <= set(parts.values()):
+            messages.close()
+            return _read_split_sheets(file, unpacked_size, options, parts)
         table = read_grid(file.name, _records(messages), options.header)
-    parts = {name: part for name in sheets if (part := split_part_in(name))}
-    if not wanted and {"train", "test"} <= set(parts.values()):
-        read = [replace(read_workbook(file, unpacked_size, replace(options, sheet=name)), name=name) for name in parts]
-        joined = join_parts(read, list(parts.values()))
-        notes = (f"The sheets {quoted(*parts)} were read, and their names give the split.", *joined.notes)
-        return replace(joined, name=file.name, notes=notes)
     others = [name for name in sheets if name != sheet]
     if others and not len(table):
         raise StclibError(f"Sheet {quoted(sheet)} of {file.name} has no rows. Choose one of {quoted(*others)}.")
@@ -46,6 +44,13 @@ def read_workbook(file: File, unpacked_size: int, options: ReadOptions) -> Table
         [f"Sheet {quoted(sheet)} was read; the workbook also has {quoted(*others)}."] if others and not wanted else []
     )
     return replace(table, sheets=sheets, sheet=sheet, notes=(*unread, *table.notes))
+
+
+def _read_split_sheets(file: File, unpacked_size: int, options: ReadOptions, parts: dict[str, str]) -> Table:
+    read = [replace(read_workbook(file, unpacked_size, replace(options, sheet=name)), name=name) for name in parts]
+    joined = join_parts(read, list(parts.values()))
+    notes = (f"The sheets {quoted(*parts)} were read, and their names give the split.", *joined.notes)
+    return replace(joined, name=file.name, notes=notes)
 
 
 def _records(batches: Iterator[Any]) -> Iterator[Record]:

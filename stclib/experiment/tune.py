@@ -33,6 +33,7 @@ class Tuned:
     default_test: Result
     start_test: Result
     gain: Gain  # over the defaults
+    gain_over_start: Gain
     tried: int
     finished: bool
     notes: tuple[str, ...]
@@ -47,18 +48,18 @@ class Tuned:
 
     @property
     def helped(self) -> bool:
-        return self.test.gain_over(self.start_test).verdict == BETTER
+        return self.gain_over_start.verdict == BETTER
 
     @property
     def conclusion(self) -> str:
         """The search gets no credit for a lead that its starting point already had."""
-        start = self.start_test
-        own = "The search found nothing better than where it began."
-        if self.settings != start.settings:
-            own = _in_words(self.test.gain_over(start), "the search's starting point")
-        if start.settings == self.default_test.settings:
-            return _in_words(self.gain, "the defaults")
-        return f"{own} {_in_words(self.gain, 'the defaults')}"
+        against_defaults, start = _in_words(self.gain, "the defaults"), self.start_test.settings
+        if start == self.default_test.settings:
+            return against_defaults
+        if self.settings == start:
+            return f"The search found nothing better than where it began. {against_defaults}"
+        against_start = _in_words(self.gain_over_start, "the search's starting point")
+        return f"{against_start} {against_defaults}"
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -141,9 +142,9 @@ class Search:
             experiment.result(settings, [experiment.holdout], [experiment.holdout_fold(settings).predict(settings)])
             for settings in (chosen, Settings(), self._start)
         )
-        gain = best.gain_over(default)
+        gains = best.gain_over(default), best.gain_over(start)
         return Tuned(
-            chosen, self.scores[chosen], best, default, start, gain, len(self.scores), self._finished, self._notes
+            chosen, self.scores[chosen], best, default, start, *gains, len(self.scores), self._finished, self._notes
         )
 
     def _batches(self) -> Iterator[list[Settings]]:

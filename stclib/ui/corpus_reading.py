@@ -144,11 +144,12 @@ def classes(work: Workspace) -> None:
         "Classes", labels, key=f"chosen_classes_{serial}", placeholder="Choose classes to merge or leave out"
     )
     name = st.text_input("Name when merged", key=f"merged_name_{serial}", placeholder=" + ".join(chosen)).strip()
+
+    def merge() -> None:
+        edit(merge=merged | dict.fromkeys(source.labels_in_file(chosen), name or " + ".join(chosen)))
+
     with st.container(horizontal=True):
-        merge = merged | dict.fromkeys(source.labels_in_file(chosen), name or " + ".join(chosen))
-        st.button(
-            "Merge", disabled=len(chosen) < 2, on_click=edit, kwargs={"merge": merge}, help="Needs two classes or more."
-        )
+        st.button("Merge", disabled=len(chosen) < 2, on_click=merge, help="Needs two classes or more.")
         st.button("Leave out", disabled=not chosen, on_click=edit, kwargs={"leave_out": [*left_out, *chosen]})
         st.button(
             "Restore all classes",
