@@ -95,7 +95,7 @@ class Result:
             self.true, [self.predicted, other.predicted], len(self.labels), self.seed
         )
         difference = self.macro_f1 - other.macro_f1
-        return Gain(difference, *scores.interval(ours - theirs, difference, lowest=-1))
+        return Gain(difference, *scores.difference_interval(ours - theirs, difference))
 
     def to_dict(self) -> dict[str, Any]:
         return {

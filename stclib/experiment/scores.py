@@ -58,7 +58,13 @@ def resampled_macro_f1(true: np.ndarray, predictions: list[np.ndarray], classes:
     return np.concatenate(blocks, axis=1)
 
 
-def interval(samples: np.ndarray, estimate: float, lowest: float = 0) -> tuple[float, float]:
+def interval(samples: np.ndarray, estimate: float) -> tuple[float, float]:
     """Centred on the estimate: with many small classes, resampling drops some, which biases macro-F1."""
     low, middle, high = np.percentile(samples, [2.5, 50, 97.5])
-    return max(lowest, estimate + float(low - middle)), min(1, estimate + float(high - middle))
+    return max(0, estimate + float(low - middle)), min(1, estimate + float(high - middle))
+
+
+def difference_interval(samples: np.ndarray, estimate: float) -> tuple[float, float]:
+    """Not centred: pairing cancels most of the bias, and a shift would lift a bound of exactly 0 off it."""
+    low, high = np.percentile(samples, [2.5, 97.5])
+    return min(float(low), estimate), max(float(high), estimate)

@@ -154,3 +154,14 @@ def test_the_wrong_kind_of_argument_names_the_right_one(news):
         news.evaluate("accurate")
     with pytest.raises(StclibError, match="finite"):
         Settings(a=10**400)
+
+
+def test_two_fixed_documents_are_never_a_clear_gain():
+    experiment = experiment_on(random_frame(0, 1_000, 5))
+    true, random = experiment.corpus.codes[experiment.holdout.test], np.random.default_rng(0)
+    for _ in range(20):
+        wrong = random.choice(len(true), 30, replace=False)
+        before, after = true.copy(), true.copy()
+        before[wrong], after[wrong[2:]] = (true[wrong] + 1) % 5, (true[wrong[2:]] + 1) % 5
+        worse, better = (experiment.result(Settings(), experiment.splits, [each]) for each in (before, after))
+        assert better.gain_over(worse).verdict == worse.gain_over(better).verdict == "no clear difference"
