@@ -53,6 +53,7 @@ def serve(
     # On every interface, visitors come by names that only the host knows.
     allowed = ["*"] if host in _EVERY_INTERFACE else [host, "127.0.0.1", "localhost"]
     flags = [f"--server.address={host}", f"--server.headless={not browser}"]
+    flags.append(f"--logger.hideWelcomeMessage={browser}")  # with no browser, it gives the address to open
     flags += [f"--server.allowedHosts={name}" for name in allowed] + [f"--server.port={port}"] * bool(port)
     main(["run", str(DASHBOARD / "app.py"), *flags], standalone_mode=False)
 
