@@ -12,6 +12,7 @@ from stclib.ui.source import ROLES, Source
 from stclib.ui.text import literal, notice
 from stclib.ui.uploads import uploader
 from stclib.ui.workspace import Workspace
+from stclib.views.tables import corpus_size
 
 _ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "gb18030", "big5", "shift_jis", "euc-kr", "mac-roman")
 _HEADERS = {"is a header": True, "is data": False}
@@ -37,8 +38,7 @@ def status(work: Workspace) -> None:
     if work.draft.error:
         notice("error", work.draft.error, f"Until that is put right, {work.corpus.name} stays open.")
     else:
-        classes = f"{len(work.corpus.labels):,} classes" if work.corpus.labels else "no labels"
-        notice("success", f"{work.corpus.name} is open: {len(work.corpus):,} documents, {classes}.")
+        notice("success", f"{work.corpus.name} is open: {corpus_size(work.corpus)}.")
 
 
 def _reread(work: Workspace, name: str, value: Any) -> None:

@@ -11,6 +11,7 @@ from stclib.ui.samples import SAMPLE_NOTE, SAMPLES
 from stclib.ui.source import Source
 from stclib.ui.uploads import uploader
 from stclib.ui.workspace import Workspace
+from stclib.views.tables import corpus_size
 
 _OWN = "own"
 _WEIGHT_HELP = "Added to the position factor of a term that appears there."
@@ -59,9 +60,7 @@ def corpus_picker(work: Workspace, key: str) -> None:
     st.selectbox(
         "Corpus", list(names), format_func=names.__getitem__, help="Upload your own on the Corpus page.", **binding
     )
-    st.caption(
-        SAMPLE_NOTE if work.source.sample else f"{len(work.corpus):,} documents, {len(work.corpus.labels):,} classes"
-    )
+    st.caption(SAMPLE_NOTE if work.source.sample else corpus_size(work.corpus))
 
 
 def _sliders(work: Workspace) -> None:

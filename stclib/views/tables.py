@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from stclib.corpus.corpus import Corpus
 from stclib.experiment.clustering import Clustering
 from stclib.experiment.compare import BASELINE
 from stclib.experiment.mistakes import label_names, most_confused
@@ -14,6 +15,11 @@ from stclib.views.chart import percent, points
 
 def span(low: float, high: float) -> str:
     return f"{percent(low)} to {percent(high)}"
+
+
+def corpus_size(corpus: Corpus) -> str:
+    classes = f"{len(corpus.labels):,} classes" if corpus.labels else "no labels"
+    return f"{len(corpus):,} documents, {classes}"
 
 
 def per_class(result: Result) -> pd.DataFrame:
