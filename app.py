@@ -6,7 +6,8 @@ from stclib.experiment.compare import plain_tfidf
 from stclib.experiment.significance import UNCLEAR
 from stclib.experiment.weight_tables import WeightTables
 from stclib.ui import display
-from stclib.ui.page import link, page
+from stclib.ui.navigation import link
+from stclib.ui.page import page
 from stclib.ui.pickers import pick_class
 from stclib.ui.text import literal, notice
 from stclib.ui.waiting import evaluated

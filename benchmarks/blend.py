@@ -30,10 +30,10 @@ def scores_by_share(experiment: stclib.Experiment) -> np.ndarray:
     folds, scores = experiment.training_folds(settings), []
     for number, split in enumerate(folds.splits):
         training = folds[number].training
-        placed = training.placed(settings)
+        placed = training.embedded(settings)
         vectors, held_out = (
             placed.vectors(settings),
-            placed.space.place(folds.index.rows(split.test)).vectors(settings),
+            placed.space.embed(folds.index.rows(split.test)).vectors(settings),
         )
         svm, centroid = (fit(vectors, training.classes()) for fit in (classifiers.svm, classifiers.centroid))
         margins, cosines = svm.products(held_out) + svm.intercepts, centroid.products(held_out)

@@ -5,9 +5,10 @@ import streamlit as st
 from stclib.corpus.health import warnings_for
 from stclib.experiment import description
 from stclib.ui import corpus_reading, display
+from stclib.ui.corpus_picker import corpus_picker
 from stclib.ui.corpus_split import split_controls
-from stclib.ui.page import link, page
-from stclib.ui.sidebar import corpus_picker
+from stclib.ui.navigation import link
+from stclib.ui.page import page
 from stclib.ui.text import literal, notice
 from stclib.views.bars import class_bars, histogram
 

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from stclib.catalogue import SCHEMES, factors_of
+from stclib.catalogue import factors_of
 from stclib.experiment.weight_tables import WeightTables, document_weights, term_across_schemes
-from stclib.settings import text_options
+from stclib.settings import scheme_of, text_options
 from stclib.text.spans import mark_terms, typed_term
 from stclib.ui import display
 from stclib.ui.controls import tabs
@@ -20,7 +20,7 @@ from stclib.views.shading import shaded_document
 TOP_TERMS = 15
 
 with page("Weights") as work:
-    settings, corpus, scheme = work.settings, work.corpus, SCHEMES[work.settings.scheme]
+    settings, corpus, scheme = work.settings, work.corpus, scheme_of(work.settings)
     st.title("Weights")
     st.markdown(f"**{settings.scheme}**: `weight = {scheme.formula}`. {scheme.summary}")
     parts = [f"`{name} = {factor.formula}`" for name, factor in factors_of(settings.scheme, settings.entropy).items()]

@@ -5,7 +5,7 @@ import streamlit as st
 from stclib.model.storage import model_bytes
 from stclib.ui import display
 from stclib.ui.page import page
-from stclib.ui.sidebar import save_settings
+from stclib.ui.settings_file import save_settings
 from stclib.ui.text import literal
 from stclib.ui.waiting import evaluated
 from stclib.views import reproduce

@@ -27,6 +27,20 @@ def _check_size(size: int, limit: int) -> None:
         raise StclibError(f"The file is larger than {limit // 1_000_000:,} MB, the limit for its kind.")
 
 
+def check_format(content: object, name: str, newest: int, kind: str) -> None:
+    """Refuse a foreign file, or one from a later release."""
+    if not isinstance(content, dict) or content.get("format") != name:
+        raise StclibError(f"This is not an stclib {kind} file.")
+    version = content.get("version")
+    if not isinstance(version, int) or version < 1:
+        raise StclibError(f"This {kind} file is damaged: its version is {version!r}.")
+    if version > newest:
+        raise StclibError(
+            f"This {kind} file has format version {version}, newer than this stclib reads ({newest}). "
+            "Upgrade stclib to open it."
+        )
+
+
 def write_atomically(path: str | Path, data: bytes) -> None:
     """A failed write leaves whatever was at `path` untouched."""
     target = Path(path).resolve()

@@ -1,23 +1,31 @@
 """Every choice that shapes a result, in one frozen and validated record."""
 
-import json
 import math
 import numbers
+import os
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
 from typing import IO, Any
 
 import Stemmer
 
-from stclib.catalogue import CLASSIFIERS, ENTROPIES, PRESETS, SCHEMES, SELECTORS, TRANSITIONS, WEIGHTS, factors_of
+from stclib import settings_file
+from stclib.catalogue import (
+    CLASSIFIERS,
+    ENTROPIES,
+    PRESETS,
+    SCHEMES,
+    SELECTORS,
+    TRANSITIONS,
+    WEIGHTS,
+    Scheme,
+    factors_of,
+)
 from stclib.errors import StclibError
-from stclib.files import read_bytes, write_atomically
-from stclib.stop_lists import stop_list
+from stclib.files import write_atomically
+from stclib.stop_lists import STOP_LISTS, stop_list
 
-FILE_FORMAT = "stclib-settings"
-FILE_VERSION = 1
-MAX_SETTINGS_BYTES = 5_000_000
 MAX_WEIGHT = 1e9  # far past any effect, and far short of overflow
 DEFAULT_KEEP = "20%"
 STEMMERS = tuple(Stemmer.algorithms())
@@ -32,31 +40,47 @@ class TextOptions:
     word_pairs: bool = False
     strip_html: bool = False
     first_terms: int | None = None
+    meaning: str | None = None
+    tokeniser: int = 2  # 1 in models of format version 1
+
+
+def _setting(default: Any, text: str) -> Any:
+    """The one declaration of a setting: its flag and its estimator parameter are made from it."""
+    return field(default=default, metadata={"help": text})
+
+
+def _one_of(choices: Iterable[str]) -> str:
+    return f"One of {', '.join(choices)}."
 
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     """How texts are weighted and classified. docs/reference.md describes each field."""
 
-    scheme: str = "contrast-itc"
-    title_weight: float = 1.0
-    abstract_weight: float = 0.5
-    first_paragraph_weight: float = 0.25
-    a: float = 0.5
-    entropy: str = "boost"
-    classifier: str = "centroid"
-    subwords: bool = False
-    min_confidence: float = 0.0
-    select: str | None = None
-    keep: int | str | None = None
-    beta: float | None = None
-    transition: str = "repeat"
-    stop_words: tuple[str, ...] = ()
-    stem: str | None = None
-    word_pairs: bool = False
-    min_df: int = 1
-    strip_html: bool = False
-    first_terms: int | None = None
+    scheme: str = _setting("contrast-itc", _one_of(SCHEMES))
+    local_formula: str | None = _setting(None, "For the custom scheme: the part of a weight from the text itself.")
+    global_formula: str | None = _setting(None, "For the custom scheme: the part learnt from the training documents.")
+    title_weight: float = _setting(1.0, "Added to P for a term in the title.")
+    abstract_weight: float = _setting(0.5, "The same for the abstract.")
+    first_paragraph_weight: float = _setting(0.25, "The same for the first paragraph.")
+    a: float = _setting(0.5, "How much an even spread adds to P.")
+    entropy: str = _setting("boost", f"E in improved-itc. {_one_of(ENTROPIES)}")
+    classifier: str = _setting("centroid", _one_of(CLASSIFIERS))
+    subwords: bool = _setting(False, "Weight pieces of words too.")
+    meaning: str | None = _setting(None, "A sentence encoder: a Hugging Face model's name, or a folder.")
+    meaning_weight: float = _setting(1.0, "How much meaning counts beside the words.")
+    min_confidence: float = _setting(0.0, "Leave a text unlabelled if the winner leads by less.")
+    target_accuracy: float | None = _setting(None, "Label only texts sure enough to be this accurate, such as 0.95.")
+    select: str | None = _setting(None, f"A term selector. {_one_of(SELECTORS)}")
+    keep: int | str | None = _setting(None, f"Terms to keep: a count or a percentage. Default: {DEFAULT_KEEP}.")
+    beta: float | None = _setting(None, "Term Strength's threshold. Default: about ten neighbours a document.")
+    transition: str = _setting("repeat", f"How the transition point is found. {_one_of(TRANSITIONS)}")
+    stop_words: tuple[str, ...] = _setting((), f"A list ({', '.join(STOP_LISTS)}), a file, or words with commas.")
+    stem: str | None = _setting(None, "Snowball stemming for a language, such as english.")
+    word_pairs: bool = _setting(False, "Count pairs of neighbouring words as terms too.")
+    min_df: int = _setting(1, "Ignore terms in fewer training documents than this.")
+    strip_html: bool = _setting(False, "Remove tags and decode entities.")
+    first_terms: int | None = _setting(None, "Keep only the first N terms of each text.")
 
     def __post_init__(self) -> None:
         check_choice("scheme", self.scheme, SCHEMES)
@@ -64,7 +88,7 @@ class Settings:
         check_choice("classifier", self.classifier, CLASSIFIERS)
         check_choice("transition", self.transition, TRANSITIONS)
         tidy: dict[str, Any] = {"stop_words": stop_list(self.stop_words), "min_df": _count("min_df", self.min_df)}
-        for name in (*WEIGHTS, "min_confidence"):
+        for name in (*WEIGHTS, "meaning_weight", "min_confidence"):
             tidy[name] = _number(name, getattr(self, name), MAX_WEIGHT)
         for name in ("subwords", "word_pairs", "strip_html"):
             if getattr(self, name) not in (True, False):
@@ -78,6 +102,10 @@ class Settings:
             tidy["keep"] = _keep(self.keep)
         if self.beta is not None:
             tidy["beta"] = _number("beta", self.beta, 1)
+        if self.target_accuracy is not None:
+            tidy["target_accuracy"] = _share("target_accuracy", self.target_accuracy)
+        for name in ("meaning", "local_formula", "global_formula"):
+            tidy[name] = _text(name, getattr(self, name))
         if self.first_terms is not None:
             tidy["first_terms"] = _count("first_terms", self.first_terms)
         for name, value in tidy.items():
@@ -85,7 +113,7 @@ class Settings:
 
     @classmethod
     def preset(cls, name: str) -> "Settings":
-        """`paper`, `fast` or `accurate`."""
+        """`paper`, `fast`, `accurate` or `meaning`."""
         check_choice("preset", name, PRESETS)
         return cls.from_dict(PRESETS[name])
 
@@ -101,31 +129,32 @@ class Settings:
             check_choice("A setting's name", name, SETTING_NAMES)
         return cls(**values)
 
-    def to_json(self) -> str:
-        content = {"format": FILE_FORMAT, "version": FILE_VERSION, "settings": self.to_dict()}
-        return json.dumps(content, indent=2, ensure_ascii=False) + "\n"
+    def to_json(self, split: Mapping[str, Any] | None = None) -> str:
+        return settings_file.dumps(self.to_dict(), split or {})
 
     def save(self, path: str | Path) -> None:
         write_atomically(path, self.to_json().encode())
 
     @classmethod
     def load(cls, source: str | Path | IO[bytes]) -> "Settings":
-        data = read_bytes(source, MAX_SETTINGS_BYTES)
-        try:
-            content = json.loads(data)
-        except (ValueError, RecursionError) as error:
-            raise StclibError(f"This is not a settings file: it is not valid JSON ({error}).") from error
-        check_format(content, FILE_FORMAT, FILE_VERSION, "settings")
-        if not isinstance(content.get("settings"), dict):
-            raise StclibError('This settings file is damaged: it has no "settings" object.')
-        return cls.from_dict(content["settings"])
+        return load_settings_file(source)[0]
 
 
-SETTING_NAMES = tuple(field.name for field in fields(Settings))
+SETTING_NAMES = tuple(each.name for each in fields(Settings))
+
+
+def load_settings_file(source: str | Path | IO[bytes]) -> tuple[Settings, dict[str, Any]]:
+    """The settings, and the arguments of `Experiment` that the file carries."""
+    values, split = settings_file.read(source)
+    return Settings.from_dict(values), split
+
+
+def scheme_of(settings: Settings) -> Scheme:
+    return SCHEMES[settings.scheme]
 
 
 def text_options(settings: Settings) -> TextOptions:
-    return TextOptions(**{field.name: getattr(settings, field.name) for field in fields(TextOptions)})
+    return TextOptions(**{f.name: getattr(settings, f.name) for f in fields(TextOptions) if f.name in SETTING_NAMES})
 
 
 def changed_from_defaults(settings: Settings) -> dict[str, Any]:
@@ -142,9 +171,10 @@ def needs_labels(settings: Settings) -> bool:
 
 def effective(settings: Settings) -> Settings:
     """The same settings with those that cannot affect the result at their defaults: a cache key."""
-    scheme = SCHEMES[settings.scheme]
+    scheme = scheme_of(settings)
     idle = [name for name in WEIGHTS if name not in scheme.weights]
     idle += [] if "E" in scheme.factors else ["entropy"]
+    idle += ["target_accuracy"] + ([] if settings.meaning else ["meaning_weight"])
     idle += [] if settings.select else ["keep"]
     idle += [] if settings.select == "ts" else ["beta"]
     idle += [] if settings.select in ("tp", "tp-per-text") else ["transition"]
@@ -167,24 +197,22 @@ def check_choice(name: str, value: object, choices: Collection[str]) -> None:
         raise StclibError(f"{name} must be one of {', '.join(choices)}; got {value!r}.")
 
 
-def check_format(content: object, name: str, newest: int, kind: str) -> None:
-    """Refuse a foreign file, or one from a later release."""
-    if not isinstance(content, dict) or content.get("format") != name:
-        raise StclibError(f"This is not an stclib {kind} file.")
-    version = content.get("version")
-    if not isinstance(version, int) or version < 1:
-        raise StclibError(f"This {kind} file is damaged: its version is {version!r}.")
-    if version > newest:
-        raise StclibError(
-            f"This {kind} file has format version {version}, newer than this stclib reads ({newest}). "
-            "Upgrade stclib to open it."
-        )
-
-
 def _number(name: str, value: Any, highest: float) -> float:
     if isinstance(value, bool) or not isinstance(value, numbers.Real) or value < 0 or not value <= highest:
         raise StclibError(f"{name} must be a finite number from 0 to {highest:,.0f}; got {value!r}.")
     return float(value)
+
+
+def _share(name: str, value: Any) -> float:
+    if isinstance(value, bool) or not isinstance(value, numbers.Real) or value <= 0 or not value <= 1:
+        raise StclibError(f"{name} must be a fraction above 0 and up to 1, such as 0.95 for 95%; got {value!r}.")
+    return float(value)
+
+
+def _text(name: str, value: Any) -> str | None:
+    if not isinstance(value, str | os.PathLike | None):
+        raise StclibError(f"{name} must be text; got {value!r}.")
+    return str(os.fspath(value or "")).strip() or None
 
 
 def _count(name: str, value: Any) -> int:

@@ -1,9 +1,11 @@
 """Corpora for tests: the samples, and seeded synthetic ones."""
 
+import os
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pytest
 from hypothesis import strategies as st
 
 import stclib
@@ -24,6 +26,13 @@ EQUAL_METHODS = {
     "titles": stclib.Settings(title_weight=5, abstract_weight=0, a=0),
     "abstracts": stclib.Settings(title_weight=0, abstract_weight=5, a=0),
 }
+
+
+def require(found, reason):
+    """Skip a test that lacks an outside program or model, except under .ci/run, which installs them all."""
+    if not found:
+        (pytest.fail if os.environ.get("STCLIB_REQUIRE_ALL") else pytest.skip)(reason)
+    return found
 
 
 def random_frame(seed, documents=60, classes=3, signal=0.3, words=200):

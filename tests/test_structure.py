@@ -8,20 +8,26 @@ import stclib
 from tests.made import ROOT
 
 LAYERS = [
-    "errors threads recent files catalogue stop_lists",
+    "errors threads cache files catalogue stop_lists wording glossary settings_file",
+    "formula",
     "settings",
+    "formats",
     "corpus",
     "text",
+    "meaning",
     "weighting",
     "selection classifiers",
     "model",
     "experiment",
+    "labelling",
+    "project",
     "views",
     "ui",
     "cli",
     "__init__ __main__",
 ]
 HEIGHTS = {name: height for height, names in enumerate(LAYERS) for name in names.split()}
+PARTS = sorted({path.relative_to(ROOT / "stclib").parts[0].removesuffix(".py") for path in ROOT.glob("stclib/**/*.py")})
 
 
 def imports(path):
@@ -32,10 +38,10 @@ def imports(path):
             yield from ([*node.module.split("."), alias.name] for alias in node.names)
 
 
-@pytest.mark.parametrize("part", HEIGHTS)
+@pytest.mark.parametrize("part", PARTS)
 def test_imports_run_downward_and_only_the_ui_imports_streamlit(part):
-    paths = [*(ROOT / "stclib").glob(f"{part}.py"), *(ROOT / "stclib" / part).glob("*.py")]
-    assert paths
+    paths = [*(ROOT / "stclib").glob(f"{part}.py"), *(ROOT / "stclib" / part).rglob("*.py")]
+    assert part in HEIGHTS
     for path in paths:
         for package, *names in imports(path):
             assert package != "streamlit" or part == "ui", path

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from stclib.cli import inspecting, scoring, using
+from stclib.cli import inspecting, predicting, scoring, using
 from stclib.cli.options import with_shared_options
 from stclib.cli.terminal import note
 from stclib.errors import StclibError
@@ -23,7 +23,7 @@ for command in (
     inspecting.terms,
     inspecting.cluster,
     using.train,
-    using.predict,
+    predicting.predict,
     using.report,
 ):
     app.command()(with_shared_options(command))

@@ -3,16 +3,18 @@
 import inspect
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from dataclasses import Field, fields
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 import typer
 
-from stclib.catalogue import CLASSIFIERS, ENTROPIES, PRESETS, SCHEMES, SELECTORS, TRANSITIONS
+from stclib.catalogue import PRESETS
 from stclib.errors import StclibError
 from stclib.files import read_bytes
-from stclib.settings import DEFAULT_KEEP, MAX_SETTINGS_BYTES, Settings
+from stclib.settings import Settings
+from stclib.settings_file import MAX_SETTINGS_BYTES
 from stclib.stop_lists import STOP_LISTS, typed_words
 
 Flags = dict[str, Any]  # the flags of one group that were given
@@ -20,8 +22,11 @@ Files = Annotated[list[str], typer.Argument(metavar="FILE...", help="A corpus: a
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")]
 
 
-def _one_of(choices: Iterable[str], default: object = None) -> str:
-    return f"One of {', '.join(choices)}." + (f" Default: {default}." if default else "")
+def _flag(setting: Field[Any]) -> tuple[type, str]:
+    """A setting that is a number or a switch and nothing else is typed as one; the rest are text."""
+    kinds = set(get_args(setting.type) or [setting.type]) - {type(None)}
+    kind = next((kind for kind in (bool, int, float) if kinds == {kind}), str)
+    return kind, setting.metadata["help"] + (f" Default: {setting.default}." if setting.default else "")
 
 
 _COLUMN = 'The {} column: a name, a number, or "" for none. Default: guessed.'
@@ -47,29 +52,8 @@ _SPLIT = {
 }
 _SETTINGS = {
     "settings": (Path, "Start from a settings file."),
-    "preset": (str, f"Start from a preset. {_one_of(PRESETS)}"),
-    "scheme": (str, _one_of(SCHEMES, Settings.scheme)),
-    "title_weight": (float, f"Added to P for a term in the title. Default: {Settings.title_weight:g}."),
-    "abstract_weight": (float, f"The same for the abstract. Default: {Settings.abstract_weight:g}."),
-    "first_paragraph_weight": (
-        float,
-        f"The same for the first paragraph. Default: {Settings.first_paragraph_weight:g}.",
-    ),
-    "a": (float, f"How much an even spread adds to P. Default: {Settings.a:g}."),
-    "entropy": (str, f"E in improved-itc. {_one_of(ENTROPIES, Settings.entropy)}"),
-    "classifier": (str, _one_of(CLASSIFIERS, Settings.classifier)),
-    "subwords": (bool, "Weight pieces of words too."),
-    "min_confidence": (float, "Leave a text unlabelled if the winner leads by less."),
-    "select": (str, f"A term selector. {_one_of(SELECTORS)}"),
-    "keep": (str, f"Terms for the selector to keep: a count or a percentage. Default: {DEFAULT_KEEP}."),
-    "beta": (float, "Term Strength's similarity threshold. Default: about ten neighbours a document."),
-    "transition": (str, f"How the transition point is found. {_one_of(TRANSITIONS, Settings.transition)}"),
-    "stop_words": (str, f"A built-in list ({', '.join(STOP_LISTS)}), a file, or words with commas."),
-    "stem": (str, "Snowball stemming for a language, such as english."),
-    "word_pairs": (bool, "Count pairs of neighbouring words as terms too."),
-    "min_df": (int, "Ignore terms in fewer training documents than this."),
-    "strip_html": (bool, "Remove tags and decode entities."),
-    "first_terms": (int, "Keep only the first N terms of each text."),
+    "preset": (str, f"Start from a preset. One of {', '.join(PRESETS)}."),
+    **{setting.name: _flag(setting) for setting in fields(Settings)},
 }
 _GROUPS: dict[str, tuple[str, dict[str, tuple[Any, str]]]] = {
     "reading": ("Reading", _TABLE | _TEXT_COLUMNS | _LABELS),
@@ -144,7 +128,7 @@ def _stop_words(value: str) -> str | tuple[str, ...]:
     if value in STOP_LISTS:
         return value
     if os.path.isfile(value):  # noqa: PTH113 (pathlib raises for a list too long to be a name)
-        from stclib.corpus.decoding import decode
+        from stclib.formats.decoding import decode
 
         return typed_words(decode(value, read_bytes(value, MAX_SETTINGS_BYTES), None).open().read())
     if value and "," not in value:

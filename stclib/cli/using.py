@@ -1,21 +1,14 @@
-"""dashboard, train, predict and report."""
+"""dashboard, train and report."""
 
-from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-import stclib
 from stclib.cli import terminal
 from stclib.cli.opening import check_output, open_experiment
 from stclib.cli.options import Files, Flags, reading_from, settings_from
 from stclib.files import write_atomically
-from stclib.settings import Settings
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 Output = Annotated[Path, typer.Option("--output", "-o", help="The file to write.")]
 
@@ -44,33 +37,6 @@ def train(files: Files, output: Output, reading: Flags, choices: Flags) -> None:
     model.save(output)
     terminal.notes(experiment.corpus.notes)
     terminal.say(f"Saved {output}: {len(model.labels):,} classes, fitted on {experiment.training_summary}.")
-
-
-def predict(
-    model: Annotated[Path, typer.Argument(help="A file from `stclib train` or the dashboard.")],
-    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="The texts to label.")],
-    table: Flags,
-    text_columns: Flags,
-    min_confidence: Annotated[float | None, typer.Option(help="Replaces the model's threshold.")] = None,
-    settings: Annotated[Path | None, typer.Option(help="A settings file; only its threshold applies.")] = None,
-) -> None:
-    """Print the input's rows as CSV, with `predicted` and `confidence` added."""
-    from stclib.model.labelling import Unlabelled, labelled_rows, table_for, texts_for
-
-    loaded = stclib.load_model(model)
-    if min_confidence is None:
-        min_confidence = (Settings.load(settings) if settings else loaded.settings).min_confidence
-    loaded = replace(loaded, settings=loaded.settings.replace(min_confidence=min_confidence))
-    rows, unlabelled = table_for(loaded, files, **table), Unlabelled()
-    texts, how = texts_for(loaded, rows, **text_columns)
-
-    def batches() -> Iterator["pd.DataFrame"]:
-        for batch in labelled_rows(loaded, rows, texts):
-            unlabelled.add(batch)
-            yield batch.iloc[:, :-1]
-
-    terminal.print_csv(batches())
-    terminal.notes([*rows.notes, *how, *unlabelled.notes(rows)])
 
 
 def report(files: Files, output: Output, reading: Flags, split: Flags, choices: Flags) -> None:

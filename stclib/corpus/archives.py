@@ -11,9 +11,9 @@ from stclib.corpus.files import File, ReadOptions, explained
 from stclib.corpus.members import Member
 from stclib.corpus.names import name_rank, split_part_in
 from stclib.corpus.parts import join_parts
-from stclib.corpus.table import Table
-from stclib.corpus.wording import counted, quoted
 from stclib.errors import StclibError
+from stclib.formats.table import Table
+from stclib.wording import counted, quoted
 
 TABLE_SUFFIXES = {".csv", ".tsv", ".tab", ".json", ".jsonl", ".ndjson", ".parquet"}
 TABLE_SUFFIXES |= {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}

@@ -8,15 +8,15 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from stclib.corpus import limits
 from stclib.corpus.columns import column_notes
-from stclib.corpus.corpus import TEXT_FIELDS, Columns, Corpus
+from stclib.corpus.corpus import TEXT_FIELDS, Columns, Corpus, Pool
 from stclib.corpus.labels import LEFT_OUT, NO_LABEL, check_classes, read_labels
 from stclib.corpus.split_values import read_split
-from stclib.corpus.table import Table, are_blank, column_names, repeated
 from stclib.corpus.titles import split_off_titles
-from stclib.corpus.wording import counted, quoted
 from stclib.errors import StclibError
+from stclib.formats import limits
+from stclib.formats.table import Table, are_blank, column_names, repeated
+from stclib.wording import counted, quoted
 
 
 def texts_of(table: Table, columns: Columns, title_from: str | None = None) -> pd.DataFrame:
@@ -78,8 +78,9 @@ def build_corpus(
             "Check which columns were chosen, and which classes are left out."
         )
     notes += reasons
-    if not kept.all():
-        texts = texts[kept].reset_index(drop=True)
+    waiting = ~faults["no text"] & ~faults["repeats the header"] & faults.get("no label", True)
+    pool = Pool(_only(texts, waiting), table.rows[waiting], np.flatnonzero(waiting))
+    texts = _only(texts, kept) if labelling else pool.texts
     _check_words(table.name, texts)
 
     labels: tuple[str, ...] = ()
@@ -93,8 +94,26 @@ def build_corpus(
         notes += split_notes
     others = [name for name in table.frame if name not in asdict(columns).values()]
     extra = table.frame[others][kept].reset_index(drop=True)
-    rows = table.rows[kept]
-    return Corpus(table.name, texts, labels, codes, rows, extra, is_test, columns, set_aside, tuple(notes), title_from)
+    rows, places = table.rows[kept], np.flatnonzero(kept)
+    return Corpus(
+        table.name,
+        texts,
+        labels,
+        codes,
+        rows,
+        extra,
+        places,
+        pool,
+        is_test,
+        columns,
+        set_aside,
+        tuple(notes),
+        title_from,
+    )
+
+
+def _only(texts: pd.DataFrame, chosen: np.ndarray) -> pd.DataFrame:
+    return texts if chosen.all() else texts[chosen].reset_index(drop=True)
 
 
 def _repeat_header(table: Table, columns: Columns) -> np.ndarray:

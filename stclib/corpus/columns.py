@@ -6,9 +6,9 @@ from dataclasses import asdict
 from stclib.corpus.corpus import TEXT_FIELDS, Columns
 from stclib.corpus.names import SURE_LABELS, exact_role, is_bookkeeping, key_of, name_rank
 from stclib.corpus.profile import Profile
-from stclib.corpus.table import Table
-from stclib.corpus.wording import quoted
 from stclib.errors import StclibError
+from stclib.formats.table import Table
+from stclib.wording import quoted
 
 Choice = str | int | None  # None: guess; "": there is none; otherwise a name or a 1-based number
 

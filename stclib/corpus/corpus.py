@@ -27,6 +27,18 @@ class Columns:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
+class Pool:
+    """The rows that have a text and no label. The fields are as in `Corpus`."""
+
+    texts: pd.DataFrame
+    rows: np.ndarray
+    places: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Corpus:
     name: str
     texts: pd.DataFrame  # TEXT_FIELDS as Arrow-backed strings, "" where empty, numbered from 0
@@ -34,6 +46,8 @@ class Corpus:
     codes: np.ndarray | None  # each document's place in `labels`
     rows: np.ndarray  # each document's row number, as a spreadsheet shows it
     extra: pd.DataFrame  # the file's other columns, row for row with `texts`
+    places: np.ndarray  # each document's position in the table that it was read from
+    pool: Pool  # in a corpus without labels, every document
     is_test: np.ndarray | None = None  # the corpus's own split
     columns: Columns = field(default_factory=Columns)
     set_aside: pd.DataFrame = field(default_factory=pd.DataFrame)  # row, reason, then the row's cells

@@ -5,15 +5,15 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
-from stclib.corpus import limits
-from stclib.corpus.decoding import EncodedText
 from stclib.corpus.dialect import SAMPLE_ROWS, Dialect, guess_dialect
 from stclib.corpus.grid import grid_table
 from stclib.corpus.header import filled, find_layout
 from stclib.corpus.records import RecordReader
 from stclib.corpus.row_shape import RowShape, table_width
-from stclib.corpus.table import Record, Table, collect
-from stclib.corpus.wording import SHOWN, counted, listed, row_list
+from stclib.formats import limits
+from stclib.formats.decoding import EncodedText
+from stclib.formats.table import Record, Table, collect
+from stclib.wording import SHOWN, counted, listed, row_list
 
 SAMPLE_CHARACTERS = 2**19
 EXCEL_HINT = re.compile(r'"?sep=([^\w\s"\\\']|\t)"?\n')

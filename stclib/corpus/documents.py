@@ -3,13 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from stclib.corpus import limits
-from stclib.corpus.decoding import NotTextError, decode
 from stclib.corpus.members import Member
 from stclib.corpus.names import split_part_in
-from stclib.corpus.table import Record, Table, collect, frame_of
-from stclib.corpus.wording import counted, listed, quoted
 from stclib.errors import StclibError
+from stclib.formats import limits
+from stclib.formats.decoding import NotTextError, decode
+from stclib.formats.table import Record, Table, collect, frame_of
+from stclib.wording import counted, listed, quoted
 
 MAX_BYTES_PER_CHARACTER = 4
 

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from stclib.corpus.decoding import EncodedText
 from stclib.corpus.records import bounded_lines
-from stclib.corpus.table import Record, Table, collect, frame_of
-from stclib.corpus.wording import counted, row_list
+from stclib.formats.decoding import EncodedText
+from stclib.formats.table import Record, Table, collect, frame_of
+from stclib.wording import counted, row_list
 
 MARK = "__label__"
 # fastText's own examples put " , " between the label and the text.

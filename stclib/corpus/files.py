@@ -12,9 +12,9 @@ from typing import IO, Any
 
 import numpy as np
 
-from stclib.corpus import limits
-from stclib.corpus.limits import UnpackBudget
 from stclib.errors import StclibError
+from stclib.formats import limits
+from stclib.formats.limits import UnpackBudget
 
 CHUNK_BYTES = 2**22
 

@@ -5,17 +5,17 @@ import re
 import zipfile
 
 from stclib.corpus.archives import read_members
-from stclib.corpus.decoding import decode
 from stclib.corpus.delimited import read_delimited
 from stclib.corpus.fasttext import is_fasttext, read_fasttext
 from stclib.corpus.files import File, ReadOptions, gunzip
 from stclib.corpus.json_records import is_json, read_json
-from stclib.corpus.limits import MAX_DOCUMENTS, check_shape
 from stclib.corpus.members import zip_members
 from stclib.corpus.parquet import read_parquet
-from stclib.corpus.table import Table
 from stclib.corpus.workbook import read_workbook
 from stclib.errors import StclibError
+from stclib.formats.decoding import decode
+from stclib.formats.limits import MAX_DOCUMENTS, check_shape
+from stclib.formats.table import Table
 
 GZIP, ZIP, OLD_OFFICE, PARQUET = b"\x1f\x8b", (b"PK\x03\x04", b"PK\x05\x06"), b"\xd0\xcf\x11\xe0", b"PAR1"
 ZIP_ENTRY = b"PK\x01\x02"

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from stclib.corpus.dialect import SAMPLE_ROWS
 from stclib.corpus.header import find_layout
-from stclib.corpus.table import Record, Table, collect, column_names, frame_of
+from stclib.formats.table import Record, Table, collect, column_names, frame_of
 
 
 def read_grid(name: str, records: Iterable[Record], header: bool | None) -> Table:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from statistics import median
 
 from stclib.corpus.names import BOOKKEEPING, SYNONYMS, header_score, key_of, name_rank
-from stclib.corpus.table import Record
-from stclib.corpus.wording import quoted, row_list
+from stclib.formats.table import Record
+from stclib.wording import quoted, row_list
 
 MAX_ROWS_ABOVE = 20
 NUMBER = re.compile(r"\s*[-+]?\d[\d.,:/ -]*")

@@ -3,7 +3,7 @@
 import numpy as np
 
 from stclib.corpus.corpus import Corpus
-from stclib.corpus.wording import SHOWN, counted, quoted, row_list
+from stclib.wording import SHOWN, counted, quoted, row_list
 
 HEAVY_IMBALANCE = 10  # the largest class over the smallest
 

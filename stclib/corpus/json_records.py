@@ -6,15 +6,15 @@ from dataclasses import replace
 from itertools import chain, islice, zip_longest
 from typing import Any
 
-from stclib.corpus import limits
-from stclib.corpus.cells import cell_text
 from stclib.corpus.corpus import TEXT_FIELDS
-from stclib.corpus.decoding import EncodedText
 from stclib.corpus.grid import read_grid
 from stclib.corpus.json_stream import JsonStream
 from stclib.corpus.names import exact_role, split_part_in
-from stclib.corpus.table import Record, Table, collect, column_names, frame_of
-from stclib.corpus.wording import quoted
+from stclib.formats import limits
+from stclib.formats.cells import cell_text
+from stclib.formats.decoding import EncodedText
+from stclib.formats.table import Record, Table, collect, column_names, frame_of
+from stclib.wording import quoted
 
 SUFFIXES = (".json", ".jsonl", ".ndjson")
 OPENING = re.compile(r'\s*(?:\[\s*)*\{\s*"(?:[^"\\\n]|\\.)*"\s*:|\s*\[\s*\[?\s*"')

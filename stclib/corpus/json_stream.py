@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from stclib.corpus import limits
-from stclib.corpus.decoding import EncodedText
 from stclib.errors import StclibError
+from stclib.formats import limits
+from stclib.formats.decoding import EncodedText
 
 CHUNK_CHARACTERS = 2**20
 # Parsed whole, a value takes around ten times the memory of its text.

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from stclib.corpus import limits
 from stclib.corpus.profile import looks_like_id
-from stclib.corpus.wording import SHOWN, listed, quoted
 from stclib.errors import StclibError
+from stclib.formats import limits
+from stclib.wording import SHOWN, listed, quoted
 
 NO_LABEL, LEFT_OUT = -1, -2
 COLUMN_FIX = (

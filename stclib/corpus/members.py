@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from stclib.corpus import limits
-from stclib.corpus.decoding import decode
 from stclib.corpus.files import printable, suffix_of
-from stclib.corpus.limits import UnpackBudget
 from stclib.errors import StclibError
+from stclib.formats import limits
+from stclib.formats.decoding import decode
+from stclib.formats.limits import UnpackBudget
 
 ENCRYPTED, UTF8_NAME = 0x1, 0x800
 LITTER = ("__macosx", "thumbs.db", "desktop.ini")

@@ -7,11 +7,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from stclib.corpus import limits
 from stclib.corpus.files import File
-from stclib.corpus.limits import UnpackBudget
-from stclib.corpus.table import Table, column_names, frame_of
-from stclib.corpus.typed_columns import as_text
+from stclib.formats import limits
+from stclib.formats.limits import UnpackBudget
+from stclib.formats.table import Table, column_names, frame_of
+from stclib.formats.typed_columns import as_text
 
 BATCH_ROWS = 10_000
 # These store each text as a change to the one before, so even a few rows can be very large.

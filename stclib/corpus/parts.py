@@ -6,13 +6,13 @@ from dataclasses import asdict, replace
 import numpy as np
 import pandas as pd
 
-from stclib.corpus import limits
 from stclib.corpus.columns import choose_columns
 from stclib.corpus.corpus import TEXT_FIELDS
 from stclib.corpus.names import key_of
-from stclib.corpus.table import Table, frame_of, repeated, unused_name
-from stclib.corpus.wording import listed, quoted
 from stclib.errors import StclibError
+from stclib.formats import limits
+from stclib.formats.table import Table, frame_of, repeated, unused_name
+from stclib.wording import listed, quoted
 
 
 def join_parts(parts: Sequence[Table], splits: Sequence[str] | None = None) -> Table:

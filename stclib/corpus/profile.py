@@ -5,8 +5,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from stclib.corpus import limits
 from stclib.corpus.names import SPLIT_PARTS, key_of
+from stclib.formats import limits
 
 SAMPLE_CELLS = 1_000
 DATE = r"\d{1,4}[-/.年]\d{1,2}[-/.月]\d{1,4}.{0,22}|\d{1,2}:\d\d.{0,9}|.{0,24}\d\d:\d\d:\d\d.{0,12}"

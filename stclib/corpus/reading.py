@@ -16,9 +16,9 @@ from stclib.corpus.files import ReadOptions, explained, load_path, load_stream, 
 from stclib.corpus.formats import read_file
 from stclib.corpus.members import folder_members
 from stclib.corpus.parts import join_parts
-from stclib.corpus.table import Table, are_blank
-from stclib.corpus.typed_columns import read_frame
 from stclib.errors import StclibError
+from stclib.formats.table import Table, are_blank
+from stclib.formats.typed_columns import read_frame
 
 Part: TypeAlias = str | os.PathLike[str] | IO[Any] | pd.DataFrame
 Source: TypeAlias = Part | Sequence[Part]

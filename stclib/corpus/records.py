@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
 
-from stclib.corpus import limits
-from stclib.corpus.decoding import EncodedText
 from stclib.corpus.dialect import Dialect
 from stclib.corpus.row_shape import RowShape
-from stclib.corpus.table import Record
 from stclib.errors import StclibError
+from stclib.formats import limits
+from stclib.formats.decoding import EncodedText
+from stclib.formats.table import Record
 
 # Room for a title, an abstract and a body that are each at the limit.
 MAX_ROW_CHARACTERS = 4 * limits.MAX_TEXT_CHARACTERS

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from stclib.corpus.names import SPLIT_PARTS, key_of
-from stclib.corpus.table import Table
-from stclib.corpus.wording import counted, quoted
 from stclib.errors import StclibError
+from stclib.formats.table import Table
+from stclib.wording import counted, quoted
 
 YES, NO = ("1", "true", "yes", "y"), ("0", "false", "no", "n")
 # Yes and no mean something only under a name that asks the question.

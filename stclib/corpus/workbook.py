@@ -9,14 +9,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from stclib.corpus import limits
 from stclib.corpus.files import File, ReadOptions
 from stclib.corpus.grid import read_grid
 from stclib.corpus.names import split_part_in
 from stclib.corpus.parts import join_parts
-from stclib.corpus.table import Record, Table
-from stclib.corpus.wording import quoted
 from stclib.errors import StclibError
+from stclib.formats import limits
+from stclib.formats.table import Record, Table
+from stclib.wording import quoted
 
 WORKER = Path(__file__).with_name("sheet_worker.py")
 # The worker's memory: room for Python, and for what a workbook of that size can honestly hold.

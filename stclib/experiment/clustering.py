@@ -49,8 +49,8 @@ def cluster(training: TrainingSet, settings: Settings, clusters: int | None = No
         clusters = min(UNLABELLED_CLUSTERS, documents) if classes is None else len(training.codes)
     if not 1 <= clusters <= documents:
         raise StclibError(f"The number of clusters must be from 1 to {documents:,}, the number of documents.")
-    placed = training.placed(settings)
-    vectors = placed.vectors(settings)
+    embedded = training.embedded(settings)
+    vectors = embedded.vectors(settings)
     if clusters * vectors.shape[1] > 2 * DENSE_CELLS:
         raise StclibError(
             f"K-means would hold {clusters:,} centres of {vectors.shape[1]:,} features in memory. "
@@ -61,7 +61,7 @@ def cluster(training: TrainingSet, settings: Settings, clusters: int | None = No
     order = np.argsort(-sizes, kind="stable")
     assignments = np.argsort(order)[fitted.labels_]
     order = order[sizes[order] > 0]
-    vocabulary = placed.space.vocabulary
+    vocabulary = embedded.space.vocabulary
     centres = fitted.cluster_centers_[:, : len(vocabulary)]
     # What sets a cluster apart, rather than what every cluster is full of.
     distinctive = centres - (sizes @ centres / documents if len(order) > 1 else 0)

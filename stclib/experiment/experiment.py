@@ -6,19 +6,19 @@ from functools import cached_property
 
 import numpy as np
 
+from stclib.cache import Cache
 from stclib.corpus.corpus import Corpus
 from stclib.corpus.health import warnings_for
-from stclib.corpus.wording import quoted
 from stclib.errors import StclibError
 from stclib.experiment.folds import MAJORITY, Fold, Folds, Progress
 from stclib.experiment.result import Result
 from stclib.experiment.splits import Split, holdout, k_fold
 from stclib.model.model import Model, fit_model
 from stclib.model.training import TrainingSet
-from stclib.recent import Recent
 from stclib.settings import Settings, effective, text_options
 from stclib.text.index import Index
 from stclib.text.indexing import build_index
+from stclib.wording import quoted
 
 DEFAULT_TEST_SHARE = 0.4
 MAX_FOLDS = 100
@@ -35,12 +35,12 @@ class Experiment:
             raise StclibError(f"Experiment takes what stclib.read_corpus returns, not a {type(corpus).__name__}.")
         _check_options(test_share, folds, seed)
         self.corpus, self.test_share, self.folds, self.seed = corpus, test_share, folds, seed
-        self._indexes: Recent[Index] = Recent(2)
-        self._test_folds: Recent[Folds] = Recent(1)
-        self._training_folds: Recent[Folds] = Recent(2)
-        self._training_sets: Recent[TrainingSet] = Recent(2)
-        self._results: Recent[Result] = Recent(12)
-        self._models: Recent[Model] = Recent(2)
+        self._indexes: Cache[Index] = Cache(2)
+        self._test_folds: Cache[Folds] = Cache(1)
+        self._training_folds: Cache[Folds] = Cache(2)
+        self._training_sets: Cache[TrainingSet] = Cache(2)
+        self._results: Cache[Result] = Cache(12)
+        self._models: Cache[Model] = Cache(2)
 
     def evaluate(self, settings: Settings | None = None, *, progress: Progress | None = None) -> Result:
         """Fit on the training documents and score the test documents. K-fold pools its folds."""

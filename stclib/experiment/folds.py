@@ -4,16 +4,16 @@ from collections.abc import Callable
 
 import numpy as np
 
+from stclib.cache import Cache
 from stclib.classifiers import LIBLINEAR, UNLABELLED, check_size, fit_quietly
 from stclib.experiment import rescoring
 from stclib.experiment.scores import macro_f1
 from stclib.experiment.splits import Split
 from stclib.model.training import TrainingSet, space_key
-from stclib.recent import Recent
 from stclib.settings import Settings
 from stclib.text.index import Index
 from stclib.threads import map_blocks
-from stclib.weighting.space import Placed
+from stclib.weighting.space import Embedded
 
 SCIKIT_LEARN = "scikit-learn TF-IDF + LinearSVC"
 MAJORITY = "majority class"
@@ -25,8 +25,8 @@ class Fold:
     def __init__(self, index: Index, codes: np.ndarray, split: Split) -> None:
         self.training = TrainingSet(index.rows(split.train), codes[split.train])
         self._test = index.rows(split.test)
-        self._placed: Recent[Placed] = Recent(1)
-        self._rescorers: Recent[rescoring.Rescorer] = Recent(1)
+        self._embedded: Cache[Embedded] = Cache(1)
+        self._rescorers: Cache[rescoring.Rescorer] = Cache(1)
 
     def predict(self, method: Method) -> np.ndarray:
         """The test documents' codes in the corpus, or -1."""
@@ -38,18 +38,18 @@ class Fold:
             return self.decide(method)[0]
         rescorer = self._rescorers.get(
             space_key(method),
-            lambda: rescoring.Rescorer(self.training.placed(method), classes, self._placed_test(method), method),
+            lambda: rescoring.Rescorer(self.training.embedded(method), classes, self._embedded_test(method), method),
         )
         return self._as_codes(rescorer.predict(method))
 
     def decide(self, settings: Settings) -> tuple[np.ndarray, np.ndarray]:
         """As `predict`, with confidences."""
         linear = self.training.classifier(settings)
-        winners, confidence = linear.decide(self._placed_test(settings).vectors(settings), settings.min_confidence)
+        winners, confidence = linear.decide(self._embedded_test(settings).vectors(settings), settings.min_confidence)
         return self._as_codes(winners), confidence
 
-    def _placed_test(self, settings: Settings) -> Placed:
-        return self._placed.get(space_key(settings), lambda: self.training.placed(settings).space.place(self._test))
+    def _embedded_test(self, settings: Settings) -> Embedded:
+        return self._embedded.get(space_key(settings), lambda: self.training.embedded(settings).space.embed(self._test))
 
     def _as_codes(self, winners: np.ndarray) -> np.ndarray:
         return np.append(self.training.codes, UNLABELLED)[winners]
@@ -75,7 +75,7 @@ class Folds:
         self.index, self.codes, self.splits = index, codes, splits
         # Folds stay prepared while their copies of the index come to under about 2 GB.
         room = 30_000_000 // max(1, len(index.tf))
-        self._folds: Recent[Fold] = Recent(max(1, min(room, len(splits))))
+        self._folds: Cache[Fold] = Cache(max(1, min(room, len(splits))))
 
     def __len__(self) -> int:
         return len(self.splits)

@@ -6,18 +6,18 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from stclib.catalogue import SCHEMES, WEIGHTS, ZONE_WEIGHTS, ZONES
+from stclib.catalogue import WEIGHTS, ZONE_WEIGHTS, ZONES
 from stclib.experiment.compare import score_table
 from stclib.experiment.experiment import Experiment
 from stclib.experiment.sweep import Sweep
-from stclib.settings import Settings
+from stclib.settings import Settings, scheme_of
 
 GRID = (0.0, 0.25, 0.5, 1.0, 1.5, 2.0, 3.0, 5.0)
 
 
 def idle_weights(settings: Settings, zone_lengths: np.ndarray) -> dict[str, str]:
     """The position weights that cannot affect the result, each with the reason."""
-    scheme, present = SCHEMES[settings.scheme], zone_lengths.sum(axis=0) > 0
+    scheme, present = scheme_of(settings), zone_lengths.sum(axis=0) > 0
     idle = {}
     for zone, name in enumerate(ZONE_WEIGHTS):
         if not present[zone]:

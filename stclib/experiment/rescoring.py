@@ -7,22 +7,21 @@ lengths, class centroids and cosines are each a product of a fixed sparse matrix
 import numpy as np
 from scipy import sparse
 
-from stclib.catalogue import SCHEMES
 from stclib.classifiers import DENSE_CELLS, SCORE_BLOCK_CELLS, UNLABELLED, dense, tie_break
-from stclib.settings import Settings
+from stclib.settings import Settings, scheme_of
 from stclib.threads import map_blocks, slices
 from stclib.weighting.local import count_weights, zone_sums
-from stclib.weighting.space import Placed
+from stclib.weighting.space import Embedded
 from stclib.weighting.statistics import inverse
 
 
 def applies_to(settings: Settings) -> bool:
     plain = settings.classifier == "centroid" and not settings.subwords and not settings.min_confidence
-    return plain and SCHEMES[settings.scheme].positions and settings.select != "weight"
+    return plain and scheme_of(settings).positions and settings.select != "weight"
 
 
 class Rescorer:
-    def __init__(self, train: Placed, classes: np.ndarray, test: Placed, settings: Settings) -> None:
+    def __init__(self, train: Embedded, classes: np.ndarray, test: Embedded, settings: Settings) -> None:
         self._classes = int(classes.max()) + 1
         index, base = train.words, _base(train, settings)
         documents, even = index.documents(), base * index.evenness
@@ -80,8 +79,8 @@ class Rescorer:
         return sparse.csr_array((weights, self._test_columns[entries], starts - starts[0]), shape=shape)
 
 
-def _base(placed: Placed, settings: Settings) -> np.ndarray:
-    space, index = placed.space, placed.words
+def _base(embedded: Embedded, settings: Settings) -> np.ndarray:
+    space, index = embedded.space, embedded.words
     return count_weights(index, settings, space.mean_zone_lengths) * space.weights[index.term_ids]
 
 

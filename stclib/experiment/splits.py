@@ -16,15 +16,15 @@ class Split(NamedTuple):
         return cls(np.flatnonzero(~is_test), np.flatnonzero(is_test))
 
 
-class _Deck(NamedTuple):
+class _ShuffledGroups(NamedTuple):
     """Groups of identical texts, shuffled within each class, class after class."""
 
-    place: np.ndarray  # each document's group's place in the deck
+    place: np.ndarray  # each document's group's place in that order
     sizes: np.ndarray
     classes: list[slice]
 
 
-def _shuffled(codes: np.ndarray, groups: np.ndarray, seed: int | tuple[int, int]) -> _Deck:
+def _shuffled(codes: np.ndarray, groups: np.ndarray, seed: int | tuple[int, int]) -> _ShuffledGroups:
     _, groups, sizes = np.unique(groups, return_inverse=True, return_counts=True)
     # A text under two labels is dealt with the rarer one, which can spare it least.
     by_rarity = np.argsort(np.bincount(codes), kind="stable")
@@ -35,30 +35,30 @@ def _shuffled(codes: np.ndarray, groups: np.ndarray, seed: int | tuple[int, int]
     order = order[np.argsort(group_codes[order], kind="stable")]
     _, starts, counts = np.unique(group_codes[order], return_index=True, return_counts=True)
     classes = [slice(start, start + count) for start, count in zip(starts, counts, strict=True)]
-    return _Deck(np.argsort(order)[groups], sizes[order], classes)
+    return _ShuffledGroups(np.argsort(order)[groups], sizes[order], classes)
 
 
 def holdout(codes: np.ndarray, groups: np.ndarray, test_share: float, seed: int) -> Split:
     """Each class keeps a text for training and, if it has a second, gives one for testing."""
-    deck = _shuffled(codes, groups, seed)
-    is_test = np.zeros(len(deck.sizes), bool)
-    for run in deck.classes:
-        totals = np.cumsum(deck.sizes[run])
+    shuffled = _shuffled(codes, groups, seed)
+    is_test = np.zeros(len(shuffled.sizes), bool)
+    for run in shuffled.classes:
+        totals = np.cumsum(shuffled.sizes[run])
         if len(totals) > 1:
             nearest = np.abs(totals[:-1] - test_share * totals[-1]).argmin()
             is_test[run.start : run.start + nearest + 1] = True
-    return Split.of(is_test[deck.place])
+    return Split.of(is_test[shuffled.place])
 
 
 def k_fold(codes: np.ndarray, groups: np.ndarray, folds: int, seed: int | tuple[int, int]) -> list[Split]:
     """Fewer than `folds` splits only if there are too few texts. A class with one text is never tested."""
-    deck = _shuffled(codes, groups, seed)
-    fold = np.full(len(deck.sizes), ALWAYS_TRAINING)
+    shuffled = _shuffled(codes, groups, seed)
+    fold = np.full(len(shuffled.sizes), ALWAYS_TRAINING)
     dealt = 0
-    for run in deck.classes:
+    for run in shuffled.classes:
         count = run.stop - run.start
         if count > 1:
-            largest_first = run.start + np.argsort(-deck.sizes[run], kind="stable")
+            largest_first = run.start + np.argsort(-shuffled.sizes[run], kind="stable")
             fold[largest_first] = (dealt + np.arange(count)) % folds
             dealt += count
-    return [Split.of(fold[deck.place] == number) for number in range(min(folds, dealt))]
+    return [Split.of(fold[shuffled.place] == number) for number in range(min(folds, dealt))]

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from stclib.catalogue import CLASSIFIERS, ENTROPIES, SCHEMES, TRIALS
-from stclib.corpus.wording import counted
 from stclib.errors import StclibError
 from stclib.experiment.experiment import Experiment
 from stclib.experiment.folds import Progress
@@ -17,8 +16,9 @@ from stclib.experiment.landscape import GRID, tunable_weights
 from stclib.experiment.result import Gain, Result
 from stclib.experiment.significance import BETTER, UNCLEAR
 from stclib.experiment.sweep import Sweep
-from stclib.settings import Settings, check_choice, effective
+from stclib.settings import Settings, check_choice, effective, scheme_of
 from stclib.threads import slices
+from stclib.wording import counted
 
 CHOICES: dict[str, Collection[str]] = {"scheme": SCHEMES, "entropy": ENTROPIES, "classifier": CLASSIFIERS}
 _EXPLORING_SHARE = 0.6  # of the trials; the rest go to the best point's neighbours
@@ -104,7 +104,7 @@ class Search:
         self._notes: tuple[str, ...] = ()
         if start.min_confidence:
             self._notes += ("The search ran without the confidence threshold. Choose one again for its settings.",)
-        if "entropy" in also and not any("E" in SCHEMES[each.scheme].factors for each in self._variants):
+        if "entropy" in also and not any("E" in scheme_of(each).factors for each in self._variants):
             self._notes += ("Only improved-itc has an entropy reading. Choose it, or search the scheme too.",)
         self.scores: dict[Settings, float] = {}
         self._finished = False

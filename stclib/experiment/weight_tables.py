@@ -8,13 +8,13 @@ import pandas as pd
 
 from stclib.catalogue import SCHEMES, WEIGHTS
 from stclib.model.training import TrainingSet
-from stclib.settings import Settings
+from stclib.settings import Settings, scheme_of
 from stclib.text.index import Index
 from stclib.text.vocabulary import Vocabulary
 from stclib.threads import slices
 from stclib.weighting import local
 from stclib.weighting.factors import global_weights, named_factors
-from stclib.weighting.space import Placed
+from stclib.weighting.space import Embedded
 from stclib.weighting.statistics import inverse, row_lengths, unit_rows
 
 _DOCUMENTS_PER_BATCH = 5_000
@@ -25,7 +25,7 @@ class WeightTables:
 
     def __init__(self, training: TrainingSet, settings: Settings) -> None:
         self._training, self._settings = training, settings
-        self._placed = training.placed(settings)
+        self._embedded = training.embedded(settings)
         self._kept = np.flatnonzero(training.kept(settings))  # from the space's term numbers to the index's
 
     @cached_property
@@ -34,16 +34,16 @@ class WeightTables:
         return {name: values[self._kept] for name, values in factors.items()}
 
     def of_every_document(self) -> Iterator[pd.DataFrame]:
-        words = self._placed.words
+        words = self._embedded.words
         for batch in slices(len(words), _DOCUMENTS_PER_BATCH):
             table = self.of_documents(words.rows(np.arange(batch.start, batch.stop)))
             yield table.assign(document=table["document"] + batch.start)
 
     def of_documents(self, index: Index, sliders: Settings | None = None) -> pd.DataFrame:
         """A row per (document, term). `raw_weight` is the product of the factors, `weight` it at length 1."""
-        settings, space, scheme = (sliders or self._settings, self._placed.space, SCHEMES[self._settings.scheme])
+        settings, space, scheme = (sliders or self._settings, self._embedded.space, scheme_of(self._settings))
         words = index.within(space.vocabulary)
-        raw = Placed(space, words, None, None).word_weights(settings)
+        raw = Embedded(space, words, None, None).word_weights(settings)
         columns = {
             "document": words.documents() + 1,
             "term": _names(space.vocabulary, words.term_ids),
@@ -66,7 +66,7 @@ class WeightTables:
         if len(found) > limit:
             found = found[weights[found] >= np.partition(weights[found], -limit)[-limit]]
         top = found[np.argsort(-weights[found], kind="stable")[:limit]]
-        return pd.DataFrame({"term": self._placed.space.vocabulary.names(top), "weight": weights[top]})
+        return pd.DataFrame({"term": self._embedded.space.vocabulary.names(top), "weight": weights[top]})
 
     def of_class(self, code: int) -> pd.DataFrame:
         """Every term of a class. tf and the position parts are means over the documents that hold the term."""
@@ -86,8 +86,8 @@ class WeightTables:
 
     def _class_means(self, code: int) -> tuple[Index, np.ndarray]:
         members = np.flatnonzero(self._training.codes[self._training.classes()] == code)
-        words = self._placed.words.rows(members)
-        vectors = unit_rows(Placed(self._placed.space, words, None, None).word_weights(self._settings))
+        words = self._embedded.words.rows(members)
+        vectors = unit_rows(Embedded(self._embedded.space, words, None, None).word_weights(self._settings))
         return words, vectors.sum(axis=0) / max(1, len(members))
 
 

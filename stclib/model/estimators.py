@@ -1,6 +1,7 @@
 """scikit-learn estimators over the same code as the dashboard."""
 
-from collections.abc import Iterable
+from dataclasses import fields
+from inspect import Parameter, Signature
 from typing import Any, Self
 
 import numpy as np
@@ -18,36 +19,21 @@ from stclib.model.training import TrainingSet
 from stclib.settings import Settings, needs_labels, text_options
 from stclib.text.indexing import build_index
 
+_DEFAULTS = {setting.name: setting.default for setting in fields(Settings)}
+_SIGNATURE = Signature(
+    [Parameter("self", Parameter.POSITIONAL_OR_KEYWORD)]
+    + [Parameter(name, Parameter.KEYWORD_ONLY, default=default) for name, default in _DEFAULTS.items()]
+)
+
 
 class _SettingsEstimator(BaseEstimator):
-    """Takes the fields of `Settings` as parameters. scikit-learn needs them spelt out."""
+    """Takes the fields of `Settings` as parameters."""
 
-    def __init__(
-        self,
-        *,
-        scheme: str = Settings.scheme,
-        title_weight: float = Settings.title_weight,
-        abstract_weight: float = Settings.abstract_weight,
-        first_paragraph_weight: float = Settings.first_paragraph_weight,
-        a: float = Settings.a,
-        entropy: str = Settings.entropy,
-        classifier: str = Settings.classifier,
-        subwords: bool = Settings.subwords,
-        min_confidence: float = Settings.min_confidence,
-        select: str | None = Settings.select,
-        keep: int | str | None = Settings.keep,
-        beta: float | None = Settings.beta,
-        transition: str = Settings.transition,
-        stop_words: str | Iterable[str] = Settings.stop_words,
-        stem: str | None = Settings.stem,
-        word_pairs: bool = Settings.word_pairs,
-        min_df: int = Settings.min_df,
-        strip_html: bool = Settings.strip_html,
-        first_terms: int | None = Settings.first_terms,
-    ) -> None:
-        parameters = locals()
-        for name in self._get_param_names():
-            setattr(self, name, parameters[name])
+    def __init__(self, **settings: Any) -> None:
+        _SIGNATURE.bind(self, **settings)
+        vars(self).update(_DEFAULTS | settings)
+
+    __init__.__signature__ = _SIGNATURE  # type: ignore[attr-defined]  # where scikit-learn reads the parameters
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -74,18 +60,18 @@ class ShortTextVectorizer(TransformerMixin, _SettingsEstimator):
     """Texts to sparse vectors of length 1. `classifier` and `min_confidence` have no effect here."""
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        self._space = self._training_set(X, y)[0].placed(self.settings_).space
+        self._space = self._training_set(X, y)[0].embedded(self.settings_).space
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> sparse.csr_matrix:
-        placed = self._training_set(X, y)[0].placed(self.settings_)
-        self._space = placed.space
-        return sparse.csr_matrix(placed.vectors(self.settings_))
+        embedded = self._training_set(X, y)[0].embedded(self.settings_)
+        self._space = embedded.space
+        return sparse.csr_matrix(embedded.vectors(self.settings_))
 
     def transform(self, X: Any) -> sparse.csr_matrix:
         check_is_fitted(self, "_space")
         index = build_index(text_frame(X), text_options(self.settings_))
-        return sparse.csr_matrix(self._space.place(index).vectors(self.settings_))
+        return sparse.csr_matrix(self._space.embed(index).vectors(self.settings_))
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """The terms, then any subword pieces, each after a `#`."""

@@ -9,9 +9,9 @@ from stclib.corpus.building import texts_of
 from stclib.corpus.columns import choose_columns
 from stclib.corpus.corpus import TEXT_FIELDS, Columns, Corpus
 from stclib.corpus.names import exact_role, key_of, name_rank
-from stclib.corpus.table import Table, string_array
-from stclib.corpus.typed_columns import read_frame
 from stclib.errors import StclibError
+from stclib.formats.table import Table, string_array
+from stclib.formats.typed_columns import read_frame
 
 Reading = Mapping[str, str]  # see `Corpus.reading`
 _WANTED = "Pass a list of strings, or a DataFrame with title, abstract or body columns."

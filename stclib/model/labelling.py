@@ -9,11 +9,11 @@ import pandas as pd
 
 from stclib.corpus.columns import roles_note
 from stclib.corpus.reading import Source, read_table
-from stclib.corpus.table import Table, unused_name
-from stclib.corpus.wording import counted, quoted
+from stclib.formats.table import Table, unused_name
 from stclib.model.inputs import table_texts, trained_columns
 from stclib.model.model import Model
 from stclib.threads import slices
+from stclib.wording import counted, quoted
 
 _BATCH_ROWS = 100_000
 

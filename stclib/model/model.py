@@ -10,41 +10,18 @@ from scipy import sparse
 
 from stclib.classifiers import UNLABELLED, Linear
 from stclib.files import write_atomically
+from stclib.model.explanation import Explanation, explain
 from stclib.model.inputs import as_trained, text_frame
 from stclib.model.training import TrainingSet
 from stclib.settings import Settings, text_options
 from stclib.text.indexing import build_index
-from stclib.text.spans import MarkedText, mark_terms
+from stclib.text.spans import mark_terms
 from stclib.threads import slices
-from stclib.weighting.space import Placed, Space
+from stclib.weighting.space import Embedded, Space
 
 NO_TERMS = "no known term that carries weight"
 UNSURE = "confidence below the threshold"
 _BATCH_CHARACTERS = {False: 32_000_000, True: 4_000_000}  # by subwords, which take far more memory
-
-
-@dataclass(frozen=True, eq=False)
-class Explanation:
-    """For each class, its column of `contributions` and its intercept sum to its score."""
-
-    text: MarkedText
-    contributions: pd.DataFrame  # terms × classes
-    intercepts: pd.Series
-    scores: pd.Series  # highest first
-    predicted: str  # empty when the text gets no label
-    confidence: float
-    reason: str
-
-    def for_against(self, label: str, rival: str) -> pd.Series:
-        """What each term adds to one class's lead over another, the largest first."""
-        lead = self.contributions[label] - self.contributions[rival]
-        return lead[lead != 0].sort_values(key=np.abs, ascending=False, kind="stable")
-
-    def lead_parts(self, label: str, rival: str, leading: int) -> tuple[float, float, float, float]:
-        """From the `leading` terms, from the others, from the intercepts, and the lead that they add up to."""
-        terms = self.for_against(label, rival).to_numpy()
-        intercept, lead = (values[label] - values[rival] for values in (self.intercepts, self.scores))
-        return terms[:leading].sum(), terms[leading:].sum(), intercept, lead
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -78,20 +55,11 @@ class Model:
     def explain(self, text: str = "", *, title: str = "", abstract: str = "") -> Explanation:
         zones = pd.DataFrame({"title": [title], "abstract": [abstract], "body": [text]}, dtype=object)
         document = text_frame(zones) if title or abstract else as_trained([text], self.reading)
-        placed = self._place(document)
-        terms, by_word = placed.vector_by_word(self.settings)
-        vector = placed.vectors(self.settings)
-        winners, confidence = self.linear.decide(vector, self.settings.min_confidence)
-        scores = pd.Series(self.linear.products(vector)[0] + self.linear.intercepts, self.labels)
-        return Explanation(
-            text=mark_terms(document, text_options(self.settings)),
-            contributions=pd.DataFrame(self.linear.products(by_word), terms, list(self.labels)),
-            intercepts=pd.Series(self.linear.intercepts, self.labels),
-            scores=scores.sort_values(ascending=False, kind="stable"),
-            predicted=(*self.labels, "")[winners[0]],
-            confidence=float(confidence[0]),
-            reason=_reasons(winners, confidence)[0],
-        )
+        embedded = self._embed(document)
+        winners, confidence = self.linear.decide(embedded.vectors(self.settings), self.settings.min_confidence)
+        decision = (*self.labels, "")[winners[0]], float(confidence[0]), _reasons(winners, confidence)[0]
+        text_marked = mark_terms(document, text_options(self.settings))
+        return explain(text_marked, embedded, self.linear, self.labels, self.settings, *decision)
 
     def save(self, path: str | Path) -> None:
         from stclib.model.storage import model_bytes
@@ -104,10 +72,10 @@ class Model:
         return winners, confidence
 
     def vectors(self, texts: pd.DataFrame) -> sparse.csr_array:
-        return self._place(texts).vectors(self.settings)
+        return self._embed(texts).vectors(self.settings)
 
-    def _place(self, texts: pd.DataFrame) -> Placed:
-        return self.space.place(build_index(texts, text_options(self.settings)))
+    def _embed(self, texts: pd.DataFrame) -> Embedded:
+        return self.space.embed(build_index(texts, text_options(self.settings)))
 
     def _batches(self, texts: pd.DataFrame) -> list[slice]:
         size = max(1, int(texts.memory_usage(index=False).sum()))
@@ -116,7 +84,7 @@ class Model:
 
 def fit_model(training: TrainingSet, labels: tuple[str, ...], settings: Settings) -> Model:
     linear = training.classifier(settings)
-    return Model(settings, tuple(labels[code] for code in training.codes), training.placed(settings).space, linear)
+    return Model(settings, tuple(labels[code] for code in training.codes), training.embedded(settings).space, linear)
 
 
 def _reasons(winners: np.ndarray, confidence: np.ndarray) -> Any:

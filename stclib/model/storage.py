@@ -11,11 +11,11 @@ import numpy as np
 from scipy import sparse
 
 from stclib.classifiers import Linear
-from stclib.corpus.limits import MAX_UNPACKED_BYTES
 from stclib.errors import StclibError
-from stclib.files import read_bytes
+from stclib.files import check_format, read_bytes
+from stclib.formats.limits import MAX_UNPACKED_BYTES
 from stclib.model.model import Model
-from stclib.settings import Settings, check_format
+from stclib.settings import Settings
 from stclib.text.vocabulary import Vocabulary
 from stclib.weighting.space import Space, Subwords
 

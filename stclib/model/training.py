@@ -2,14 +2,14 @@
 
 import numpy as np
 
+from stclib.cache import Cache
 from stclib.catalogue import SELECTORS, WEIGHTS
 from stclib.classifiers import Linear, fit_classifier
 from stclib.errors import StclibError
-from stclib.recent import Recent
 from stclib.selection.ranking import Ranking, rank_terms
 from stclib.settings import Settings, effective, kept_count, scheme_needs_labels, with_defaults
 from stclib.text.index import Index
-from stclib.weighting.space import Placed, fit_space
+from stclib.weighting.space import Embedded, fit_space
 from stclib.weighting.statistics import TermStatistics
 
 
@@ -20,9 +20,9 @@ class TrainingSet:
         # Classes that only test documents have must not count, so the rest are renumbered.
         self.codes, classes = (np.zeros(0, int), None) if codes is None else np.unique(codes, return_inverse=True)
         self.stats = TermStatistics(index.matrix(index.tf), classes)
-        self._rankings: Recent[Ranking] = Recent(4)
-        self._placed: Recent[Placed] = Recent(2)
-        self._classifiers: Recent[Linear] = Recent(1)
+        self._rankings: Cache[Ranking] = Cache(4)
+        self._embedded: Cache[Embedded] = Cache(2)
+        self._classifiers: Cache[Linear] = Cache(1)
 
     def ranking(self, settings: Settings) -> Ranking:
         """The terms that pass `min_df`, best first by `settings.select`."""
@@ -65,18 +65,18 @@ class TrainingSet:
         kept[self.selected(settings)] = True
         return kept
 
-    def placed(self, settings: Settings) -> Placed:
+    def embedded(self, settings: Settings) -> Embedded:
         """The space that these settings learn, with the training documents in it."""
 
-        def fit() -> Placed:
+        def fit() -> Embedded:
             self._check_scheme(settings)
-            return fit_space(self.index, self.stats, self.kept(settings), settings).place(self.index)
+            return fit_space(self.index, self.stats, self.kept(settings), settings).embed(self.index)
 
-        return self._placed.get(space_key(settings), fit)
+        return self._embedded.get(space_key(settings), fit)
 
     def classifier(self, settings: Settings) -> Linear:
         def fit() -> Linear:
-            return fit_classifier(settings.classifier, self.placed(settings).vectors(settings), self.classes())
+            return fit_classifier(settings.classifier, self.embedded(settings).vectors(settings), self.classes())
 
         return self._classifiers.get(effective(settings).replace(min_confidence=0), fit)
 

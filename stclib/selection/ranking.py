@@ -43,7 +43,7 @@ def rank_terms(index: Index, stats: TermStatistics, settings: Settings) -> Ranki
         case "weight":
             words_only = settings.replace(subwords=False)
             space = fit_space(index, stats, np.ones(stats.terms, bool), words_only)
-            scores = space.place(index).vectors(words_only).sum(axis=0)
+            scores = space.embed(index).vectors(words_only).sum(axis=0)
         case name:
             scores = classic_scores(str(name), stats)
     scores = _comparable(scores)

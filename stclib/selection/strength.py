@@ -40,7 +40,7 @@ class Strength:
 class _Cosines:
     def __init__(self, index: Index) -> None:
         stats, itc = TermStatistics(index.matrix(index.tf), None), Settings(scheme="itc")
-        vectors = fit_space(index, stats, np.ones(stats.terms, bool), itc).place(index).vectors(itc)
+        vectors = fit_space(index, stats, np.ones(stats.terms, bool), itc).embed(index).vectors(itc)
         by_df = np.argsort(-stats.df, kind="stable")
         common = min(_DENSE_TERMS, int((stats.df > len(index) / 25).sum()))
         self._dense = vectors[:, by_df[:common]].toarray()

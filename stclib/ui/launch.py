@@ -2,6 +2,7 @@
 
 import socket
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from stclib.errors import StclibError
@@ -20,6 +21,8 @@ class Start:
     given: Source | None = None
     split: dict[str, Any] = field(default_factory=dict)
     settings: Settings = field(default_factory=Settings)
+    projects: Path | None = None  # the folder given with --projects
+    hosted: bool = False  # whether others can reach the server
 
     @property
     def source(self) -> Source:

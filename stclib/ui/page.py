@@ -2,23 +2,20 @@
 
 import gc
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
 import streamlit as st
-from streamlit.errors import StreamlitAPIException
 
 from stclib.errors import StclibError
 from stclib.ui import links
 from stclib.ui.launch import START
+from stclib.ui.navigation import link, navigation
 from stclib.ui.sidebar import sidebar
 from stclib.ui.text import notice
 from stclib.ui.uploads import keep_uploads_in_memory
 from stclib.ui.workspace import Workspace
-
-_NAMES = ("Corpus", "Weights", "Results", "Compare", "Tune", "Selection", "Classify", "Export", "Method")
-PAGES = {"Home": "app.py"} | {name: f"pages/{number}_{name}.py" for number, name in enumerate(_NAMES, 1)}
 
 
 @contextmanager
@@ -27,9 +24,7 @@ def page(name: str, *, needs_labels: bool = True) -> Iterator[Workspace]:
     st.html(_prepare_process())
     work = _workspace()
     work.page = name
-    with st.container(horizontal=True, gap="xsmall", key="navigation"):
-        for other in PAGES:
-            link(other)
+    navigation(name)
     with st.sidebar:
         sidebar(work)
     if st.query_params.to_dict() != (query := links.query_of(work)):
@@ -48,11 +43,6 @@ def page(name: str, *, needs_labels: bool = True) -> Iterator[Workspace]:
         yield work
     except StclibError as error:
         notice("error", str(error))
-
-
-def link(name: str, text: str | None = None) -> None:
-    with suppress(StreamlitAPIException):  # a page that is run on its own has no others
-        st.page_link(PAGES[name], label=text or name, icon=":material/arrow_forward:" if text else None)
 
 
 def _workspace() -> Workspace:

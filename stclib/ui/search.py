@@ -4,7 +4,7 @@ import streamlit as st
 
 from stclib.experiment.tune import CHOICES, Search
 from stclib.ui import display
-from stclib.ui.sidebar import save_settings
+from stclib.ui.settings_file import save_settings
 from stclib.ui.text import notice
 from stclib.ui.waiting import progress
 from stclib.ui.workspace import Workspace

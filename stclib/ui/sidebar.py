@@ -4,16 +4,13 @@ import streamlit as st
 
 from stclib.catalogue import CLASSIFIERS, ENTROPIES, PRESETS, SCHEMES, SELECTORS, TRANSITIONS, WEIGHTS
 from stclib.experiment.landscape import GRID, idle_weights
-from stclib.settings import DEFAULT_KEEP, STEMMERS, Settings
+from stclib.settings import DEFAULT_KEEP, STEMMERS, Settings, scheme_of
 from stclib.stop_lists import STOP_LISTS, list_name, typed_words
 from stclib.ui.controls import bound, optional_choice, setting
-from stclib.ui.samples import SAMPLE_NOTE, SAMPLES
-from stclib.ui.source import Source
-from stclib.ui.uploads import uploader
+from stclib.ui.corpus_picker import corpus_picker
+from stclib.ui.settings_file import settings_file_panel
 from stclib.ui.workspace import Workspace
-from stclib.views.tables import corpus_size
 
-_OWN = "own"
 _WEIGHT_HELP = "Added to the position factor of a term that appears there."
 _A_HELP = "How much a term gains by being spread evenly through the text."
 _PRESET_HELP = "paper: Improved ITC. fast: the defaults. accurate: subwords, and the centroid blended with an SVM."
@@ -23,7 +20,7 @@ def sidebar(work: Workspace) -> None:
     corpus_picker(work, "corpus")
     preset = bound(work, "preset", work.preset, lambda name: work.use(Settings.preset(name) if name else work.settings))
     st.segmented_control("Preset", list(PRESETS), width="stretch", help=_PRESET_HELP, **preset)
-    scheme = SCHEMES[work.settings.scheme]
+    scheme = scheme_of(work.settings)
     st.selectbox("Scheme", list(SCHEMES), help=scheme.summary, **setting(work, "scheme"))
     with st.container():
         if "E" in scheme.factors:
@@ -42,25 +39,15 @@ def sidebar(work: Workspace) -> None:
         on_click=work.use,
         args=(Settings(),),
     )
-    for title, fill in {"Text options": _text_options, "Term selection": _selection, "Settings file": _file}.items():
+    for title, fill in {
+        "Text options": _text_options,
+        "Term selection": _selection,
+        "Settings file": settings_file_panel,
+    }.items():
         # Closed panels are not built, which keeps a slider move quick.
         with st.expander(title, key=title.lower().replace(" ", "_"), on_change="rerun") as panel:
             if panel.open:
                 fill(work)
-
-
-def corpus_picker(work: Workspace, key: str) -> None:
-    names = ({_OWN: work.own.corpus.name} if work.own and work.own.corpus else {}) | SAMPLES
-
-    def choose(name: str) -> None:
-        work.open_new(work.own if name == _OWN and work.own else Source.of_sample(name))
-
-    # The name is in the key because a widget does not notice that only its labels changed.
-    binding = bound(work, f"{key}_{work.study.serial}", work.source.sample or _OWN, choose)
-    st.selectbox(
-        "Corpus", list(names), format_func=names.__getitem__, help="Upload your own on the Corpus page.", **binding
-    )
-    st.caption(SAMPLE_NOTE if work.source.sample else corpus_size(work.corpus))
 
 
 def _sliders(work: Workspace) -> None:
@@ -124,20 +111,3 @@ def _selection(work: Workspace) -> None:
 def beta_input(work: Workspace, key: str) -> None:
     binding = bound(work, key, work.settings.beta, lambda beta: work.change(beta=beta))
     st.number_input("β", 0.0, 1.0, value=None, step=0.01, format="%.3f", placeholder="about ten neighbours", **binding)
-
-
-def _file(work: Workspace) -> None:
-    save_settings(work.settings, "save_settings")
-    uploader(work, "Load settings", "settings_upload", lambda files: work.use(Settings.load(files[0])), type="json")
-
-
-def save_settings(settings: Settings, key: str) -> None:
-    st.download_button(
-        "Save settings",
-        settings.to_json,
-        "settings.json",
-        "application/json",
-        key,
-        on_click="ignore",
-        icon=":material/download:",
-    )

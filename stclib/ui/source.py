@@ -9,8 +9,8 @@ from stclib.corpus.columns import choose_columns
 from stclib.corpus.corpus import Columns, Corpus
 from stclib.corpus.labels import label_key
 from stclib.corpus.reading import read_table
-from stclib.corpus.table import Table
 from stclib.errors import StclibError
+from stclib.formats.table import Table
 from stclib.ui.samples import sample_path
 
 ROLES = ("label", "title", "abstract", "body", "split")

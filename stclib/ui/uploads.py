@@ -8,8 +8,8 @@ import streamlit as st
 from starlette.formparsers import MultiPartParser
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from stclib.corpus.limits import MAX_FILE_BYTES
 from stclib.errors import StclibError
+from stclib.formats.limits import MAX_FILE_BYTES
 from stclib.ui.workspace import Workspace
 
 

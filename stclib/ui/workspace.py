@@ -7,15 +7,15 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
+from stclib.cache import Cache
 from stclib.catalogue import PRESETS
 from stclib.corpus.corpus import Corpus
-from stclib.corpus.table import Table
 from stclib.experiment.experiment import Experiment
 from stclib.experiment.result import Result
 from stclib.experiment.sweep import Sweep
 from stclib.experiment.tune import Search, Tuned
+from stclib.formats.table import Table
 from stclib.model.model import Model
-from stclib.recent import Recent
 from stclib.settings import Settings, text_options
 from stclib.ui.source import Source
 
@@ -33,8 +33,8 @@ class Study:
     pinned: Result | None = None
     search: Search | None = None
     tuned: Tuned | None = None
-    memory: Recent[Any] = field(default_factory=lambda: Recent(16))
-    _sweeps: Recent[Sweep] = field(default_factory=lambda: Recent(2))
+    memory: Cache[Any] = field(default_factory=lambda: Cache(16))
+    _sweeps: Cache[Sweep] = field(default_factory=lambda: Cache(2))
 
     def remember(self, key: Hashable, compute: Callable[[], Value]) -> Value:
         return self.memory.get(key, compute)
@@ -50,7 +50,7 @@ class Workspace:
         self.own: Source | None = None  # the visitor's latest corpus, kept while a sample is open
         self.model: Model | None = None  # loaded from a file
         self.to_label: Table | None = None
-        self.labelled: Recent[tuple[pd.DataFrame, list[str]]] = Recent(1)
+        self.labelled: Cache[tuple[pd.DataFrame, list[str]]] = Cache(1)
         self.messages: list[tuple[str, str]] = []  # (kind, text), shown once
         self.page = ""
         self.widgets: dict[str, object] = {}  # see controls.bound

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from stclib.catalogue import SCHEMES, ZONES, factors_of
-from stclib.settings import Settings
+from stclib.catalogue import ZONES, factors_of
+from stclib.settings import Settings, scheme_of
 from stclib.text.spans import MarkedText
 
 _LOCAL = {"tf": "tf", "log": "log10(1 + tf)", "sqrt": "sqrt(tf)", "saturated": "x / (1.2 + x)"}
@@ -12,7 +12,7 @@ _SHOWN_POSITIONS = 30
 
 def arithmetic(entry: pd.Series, text: MarkedText, settings: Settings) -> pd.DataFrame:
     """`entry` is a row of `WeightTables.of_documents`."""
-    scheme, spans = SCHEMES[settings.scheme], text.spans_of(entry["term"])
+    scheme, spans = scheme_of(settings), text.spans_of(entry["term"])
     positions = ", ".join(str(span + 1) for span in spans[:_SHOWN_POSITIONS]) + " …" * (len(spans) > _SHOWN_POSITIONS)
     zones = " and ".join(ZONES[zone] for zone in sorted({text.spans[span].zone for span in spans}))
     steps = [("tf", f"{entry['tf']}", "times in this document"), ("positions", positions, f"of L = {len(text.spans)}")]

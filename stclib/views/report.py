@@ -4,14 +4,14 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from stclib.catalogue import CLASSIFIERS, SCHEMES, factors_of
+from stclib.catalogue import CLASSIFIERS, factors_of
 from stclib.errors import StclibError
 from stclib.experiment import compare
 from stclib.experiment.experiment import Experiment
 from stclib.experiment.folds import Progress
 from stclib.experiment.sweep import Sweep
 from stclib.experiment.weight_tables import WeightTables
-from stclib.settings import Settings
+from stclib.settings import Settings, scheme_of
 from stclib.views import tables
 from stclib.views.bars import f_score_bars
 from stclib.views.chart import percent
@@ -64,7 +64,7 @@ def report_html(
         confusion=confusion_matrix(result, _CHARTED_CLASSES),
         cut_note=f" Only the {_CHARTED_CLASSES} most telling classes are drawn." if is_cut else "",
         top_terms=pd.DataFrame({"Class": corpus.labels, "Terms": top_terms}),
-        scheme=SCHEMES[settings.scheme],
+        scheme=scheme_of(settings),
         factors=factors_of(settings.scheme, settings.entropy),
         classifier=CLASSIFIERS[settings.classifier],
         reconstructed=RECONSTRUCTED,

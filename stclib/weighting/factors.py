@@ -5,8 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy.special import entr
 
-from stclib.catalogue import SCHEMES
-from stclib.settings import Settings
+from stclib.settings import Settings, scheme_of
 from stclib.weighting.statistics import TermStatistics, inverse
 
 Formula = Callable[[TermStatistics], np.ndarray]
@@ -83,8 +82,8 @@ _ENTROPIES: dict[str, Formula] = {
 
 def named_factors(stats: TermStatistics, settings: Settings) -> dict[str, np.ndarray]:
     formulas = _FACTORS | {"E": _ENTROPIES[settings.entropy]}
-    return {name: formulas[name](stats) for name in SCHEMES[settings.scheme].factors}
+    return {name: formulas[name](stats) for name in scheme_of(settings).factors}
 
 
 def global_weights(stats: TermStatistics, settings: Settings) -> np.ndarray:
-    return np.prod(list(named_factors(stats, settings).values()), axis=0) ** SCHEMES[settings.scheme].exponent
+    return np.prod(list(named_factors(stats, settings).values()), axis=0) ** scheme_of(settings).exponent

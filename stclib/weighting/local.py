@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from stclib.catalogue import SCHEMES, ZONE_WEIGHTS
-from stclib.settings import Settings
+from stclib.catalogue import ZONE_WEIGHTS
+from stclib.settings import Settings, scheme_of
 from stclib.text.index import Index
 from stclib.weighting.statistics import inverse
 
@@ -34,7 +34,7 @@ def position_factor(index: Index, settings: Settings) -> np.ndarray:
 
 
 def count_weights(index: Index, settings: Settings, mean_zone_lengths: np.ndarray) -> np.ndarray:
-    local = SCHEMES[settings.scheme].local
+    local = scheme_of(settings).local
     if local == "saturated":
         x = weighted_counts(index, settings, mean_zone_lengths)
         return x / (1.2 + x)
@@ -52,6 +52,6 @@ def weighted_counts(index: Index, settings: Settings, mean_zone_lengths: np.ndar
 
 def local_weights(index: Index, settings: Settings, mean_zone_lengths: np.ndarray) -> np.ndarray:
     weights = count_weights(index, settings, mean_zone_lengths)
-    if SCHEMES[settings.scheme].positions:
+    if scheme_of(settings).positions:
         weights *= position_factor(index, settings)
     return weights

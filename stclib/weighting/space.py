@@ -1,4 +1,4 @@
-"""The vector space learnt from training documents, and documents placed in it."""
+"""The vector space learnt from training documents, and documents embedded in it."""
 
 from dataclasses import dataclass
 
@@ -33,18 +33,18 @@ class Space:
         pieces = self.subwords.pieces.names() if self.subwords else []
         return self.vocabulary.names() + [f"#{piece}" for piece in pieces]
 
-    def place(self, index: Index) -> "Placed":
+    def embed(self, index: Index) -> "Embedded":
         words = index.within(self.vocabulary)
         if self.subwords is None:
-            return Placed(self, words, None, None)
+            return Embedded(self, words, None, None)
         pieces, to_pieces = index.vocabulary.pieces
         lends = self.subwords.dropped.find(index.vocabulary) < 0
         known = _mapping(self.subwords.pieces.find(pieces), self.subwords.weights)
-        return Placed(self, words, index, sparse.diags_array(lends * 1.0, format="csr") @ to_pieces @ known)
+        return Embedded(self, words, index, sparse.diags_array(lends * 1.0, format="csr") @ to_pieces @ known)
 
 
 @dataclass(frozen=True, eq=False)
-class Placed:
+class Embedded:
     """Documents matched to a space, ready for any position weights."""
 
     space: Space

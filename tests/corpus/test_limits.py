@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from stclib import StclibError, read_corpus
-from stclib.corpus import limits
+from stclib.formats import limits
 from tests.corpus.samples import HEADER, ROWS, class_files, delimited, json_lines, objects, upload, workbook, zipped
 
 MEGABYTE = b"a" * 2**20

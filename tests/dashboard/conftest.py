@@ -5,12 +5,12 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from tests.browsing import CHROMIUM, QUIET, serving
+from tests.made import require
 
 
 @pytest.fixture(scope="module")
 def browser():
-    if CHROMIUM is None:
-        (pytest.fail if os.environ.get("STCLIB_REQUIRE_BROWSER") else pytest.skip)("Chromium is not installed")
+    require(CHROMIUM, "Chromium is not installed")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
 

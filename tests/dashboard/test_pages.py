@@ -9,7 +9,7 @@ from streamlit.testing.v1 import AppTest
 
 from stclib import Settings
 from stclib.catalogue import CLASSIFIERS, SCHEMES
-from stclib.ui.page import PAGES
+from stclib.ui.navigation import PAGES
 from tests.made import NEWS, ROOT, TICKETS, experiment_on, random_frame
 
 TABS = {
@@ -103,7 +103,7 @@ def test_the_arithmetic_ends_in_the_heaviest_terms_weight(news, scheme):
     app.session_state["weights_tab"] = "A document"
     steps = checked(app.run()).dataframe[0].value.set_index("Step")["Value"]
     settings = Settings(scheme=scheme)
-    vector = news.training_set(settings).placed(settings).space.place(news.index(settings)).vectors(settings)[[0]]
+    vector = news.training_set(settings).embedded(settings).space.embed(news.index(settings)).vectors(settings)[[0]]
     assert steps["weight"] == f"{vector.max():.4f}"
 
 

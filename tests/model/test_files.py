@@ -103,7 +103,7 @@ def test_settings_survive_an_editor(encoding):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"version": 1', '"version": 2', "newer"),
+        ('"version": 2', '"version": 3', "newer"),
         ("stclib-settings", "other", "not an stclib settings"),
         ('"a": 0.5', '"a": NaN', "finite"),
         ('"a": 0.5', '"a": -1', "from 0"),

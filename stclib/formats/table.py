@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from stclib.corpus import limits
-from stclib.corpus.wording import SHOWN, row_list
+from stclib.formats import limits
+from stclib.wording import SHOWN, row_list
 
 Record = tuple[int, list[str]]  # a row's number and its cells
 BATCH_ROWS = 500

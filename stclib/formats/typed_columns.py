@@ -5,9 +5,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from stclib.corpus import limits
-from stclib.corpus.cells import cell_text
-from stclib.corpus.table import Table, column_names, frame_of, string_array
+from stclib.formats import limits
+from stclib.formats.cells import cell_text
+from stclib.formats.table import Table, column_names, frame_of, string_array
 
 
 def as_text(column: pa.Array) -> pa.Array:

@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 Value = TypeVar("Value")
 
 
-class Recent(Generic[Value]):
+class Cache(Generic[Value]):
     """Safe across threads. It pickles empty, so that workers are not sent caches."""
 
     def __init__(self, size: int) -> None:
@@ -27,4 +27,4 @@ class Recent(Generic[Value]):
         return key in self._values
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Recent, (self._size,)
+        return Cache, (self._size,)
