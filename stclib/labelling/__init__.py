@@ -1,0 +1,1 @@
+"""Better labels: their history, which to doubt, and what to label next."""
