@@ -18,7 +18,8 @@ def labelled_corpus(table: Table, columns: Columns, ids: np.ndarray, history: Se
     """`ids` holds each table row's ID, and `options` are those of `build_corpus`."""
     now = standing(history)
     if now.frozen is None:
-        return build_corpus(table, columns, **options)
+        corpus = build_corpus(table, columns, **options)
+        return replace(corpus, settled=among(ids[corpus.places], now.settled)) if now.settled else corpus
     cells = label_cells(table, columns, ids, now)
     edited = replace(table, frame=table.frame.assign(**{str(cells.name): cells}))
     corpus = build_corpus(edited, replace(columns, label=str(cells.name)), withheld=among(ids, now.aside), **options)
@@ -30,6 +31,7 @@ def labelled_corpus(table: Table, columns: Columns, ids: np.ndarray, history: Se
         is_test=among(documents, tests),
         frozen=corpus.is_test is None,
         picked=among(documents, now.drawn_as(PICKED, SEARCHED)),
+        settled=among(documents, now.settled),
         advised=len(now.advised.intersection(tests)),
     )
     return replace(corpus, notes=(*corpus.notes, *filter(None, [advice_caution(corpus)])))

@@ -1,6 +1,6 @@
 """What was done to the labels, as plain records that are only ever appended, and where that leaves each row."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
@@ -9,15 +9,17 @@ from stclib.errors import StclibError
 RowId: TypeAlias = int | str
 
 LABELLED, CORRECTED, KEPT, SET_ASIDE, SKIPPED = "labelled", "corrected", "kept", "set aside", "skipped"
-FROZEN, UNDO = "frozen", "undo"  # the first names the documents that were the test part before any label changed
+RESTORED = "restored"  # no longer skipped or set aside
+FROZEN = "frozen"  # names the documents that were the test part before any label changed
+UNDO = "undo"
 # How a text came to be labelled. The last two were drawn at random, for training and for testing.
 PICKED, SEARCHED, RANDOM, TEST = "picked", "searched", "random", "test"
 ADVISED = "advised"  # a change that the model's doubt prompted
 CHANGES = (LABELLED, CORRECTED, SET_ASIDE)
-_HOWS = dict.fromkeys((KEPT, SKIPPED, FROZEN, UNDO), ("",)) | {
-    LABELLED: (PICKED, SEARCHED, RANDOM, TEST),
-    CORRECTED: (ADVISED, ""),
-    SET_ASIDE: (ADVISED, ""),
+_HOWS: dict[str, tuple[str, ...]] = {
+    **dict.fromkeys((KEPT, RESTORED, FROZEN, UNDO), ("",)),
+    **dict.fromkeys((LABELLED, SKIPPED), (PICKED, SEARCHED, RANDOM, TEST)),
+    **dict.fromkeys((CORRECTED, SET_ASIDE), (ADVISED, "")),
 }
 
 
@@ -59,13 +61,14 @@ def _damaged() -> StclibError:
 @dataclass(eq=False)
 class Standing:
     steps: list[Step] = field(default_factory=list)  # those not undone, in order
+    undone: Step | None = None  # what the latest step took back, if that was an undo
     frozen: Step | None = None  # None until a label changes
     labels: dict[RowId, str] = field(default_factory=dict)  # in place of the file's
     drawn: dict[RowId, str] = field(default_factory=dict)  # the rows labelled here, and how each came up
-    kept: set[RowId] = field(default_factory=set)
+    settled: set[RowId] = field(default_factory=set)  # kept or corrected
     aside: set[RowId] = field(default_factory=set)
     skipped: set[RowId] = field(default_factory=set)
-    advised: set[RowId] = field(default_factory=set)
+    _advised: dict[str, set[RowId]] = field(default_factory=lambda: {CORRECTED: set(), SET_ASIDE: set()})
 
     def drawn_as(self, *hows: str) -> list[RowId]:
         return [row for row, how in self.drawn.items() if how in hows]
@@ -74,33 +77,34 @@ class Standing:
     def test_rows(self) -> list[RowId]:
         return [*(self.frozen.rows if self.frozen else ()), *self.drawn_as(TEST)]
 
+    @property
+    def advised(self) -> set[RowId]:
+        return self._advised[CORRECTED] | self._advised[SET_ASIDE]
+
+    def _take(self, step: Step) -> None:
+        if step.labels:
+            self.labels.update(zip(step.rows, step.labels, strict=True))
+        if step.how == ADVISED:
+            self._advised[step.action].update(step.rows)
+        if step.action == LABELLED:
+            self.drawn.update(dict.fromkeys(step.rows, step.how))
+        elif step.action == RESTORED:
+            for rows in (self.aside, self.skipped, self._advised[SET_ASIDE]):
+                rows.difference_update(step.rows)
+        else:
+            {SET_ASIDE: self.aside, SKIPPED: self.skipped}.get(step.action, self.settled).update(step.rows)
+
 
 def standing(history: Iterable[Step]) -> Standing:
     """Where the history leaves things. Undoing every change thaws the split again."""
-    steps: list[Step] = []
-    frozen = None
+    now, frozen = Standing(), Step(FROZEN)
     for step in history:
-        if step.action == UNDO:
-            del steps[-1:]
-        elif step.action == FROZEN:
+        now.undone = now.steps.pop() if step.action == UNDO and now.steps else None
+        if step.action == FROZEN:
             frozen = step
-        else:
-            steps.append(step)
-    return replay(steps, frozen)
-
-
-def replay(steps: Sequence[Step], frozen: Step | None) -> Standing:
-    changed = any(step.action in CHANGES for step in steps)
-    now = Standing(list(steps), (frozen or Step(FROZEN)) if changed else None)
-    marks = {KEPT: now.kept, SET_ASIDE: now.aside, SKIPPED: now.skipped}
-    for step in steps:
-        if step.action in marks:
-            marks[step.action].update(step.rows)
-        else:
-            now.labels.update(zip(step.rows, step.labels, strict=True))
-            now.aside.difference_update(step.rows)
-        if step.action == LABELLED:
-            now.drawn.update(dict.fromkeys(step.rows, step.how))
-        elif step.how == ADVISED:
-            now.advised.update(step.rows)
+        elif step.action != UNDO:
+            now.steps.append(step)
+    for step in now.steps:
+        now._take(step)
+    now.frozen = frozen if any(step.action in CHANGES for step in now.steps) else None
     return now
