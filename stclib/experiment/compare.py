@@ -22,13 +22,13 @@ BASELINE = "baseline"
 
 def paper_experiment(experiment: Experiment, settings: Settings) -> dict[str, Result]:
     """The paper's three schemes and ours, with its classifier on whole words, on the test documents."""
-    plain = with_defaults(settings, ("classifier", "subwords", "min_confidence"))
+    plain = with_defaults(settings, ("classifier", "subwords", "meaning", "min_confidence"))
     return {scheme: experiment.evaluate(plain.replace(scheme=scheme)) for scheme in PAPER_SCHEMES}
 
 
 def plain_tfidf(settings: Settings) -> Settings:
-    """What a score is set against: the same classifier and text options, on all whole words."""
-    return with_defaults(settings, ("subwords", "select", "keep", "min_confidence")).replace(scheme="tfidf")
+    """What a score is set against: the same classifier, threshold and text options, on all whole words."""
+    return with_defaults(settings, ("subwords", "meaning", "select", "keep")).replace(scheme="tfidf")
 
 
 def paper_table(results: Mapping[str, Result]) -> pd.DataFrame:

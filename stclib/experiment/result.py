@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from stclib.experiment import scores
-from stclib.experiment.significance import verdict
+from stclib.experiment import scores, uncertainty
+from stclib.experiment.significance import LEVEL, verdict
 from stclib.settings import Settings
 from stclib.weighting.statistics import inverse
 
 
 class Gain(NamedTuple):
-    """A difference in macro-F1 on the same test documents, with its paired 95% bootstrap interval."""
+    """A difference in macro-F1 on the same test documents, with its paired 95% interval."""
 
     difference: float
     low: float
@@ -41,6 +41,7 @@ class Result:
     train: int  # under k-fold, the mean over the folds
     seed: int
     notes: tuple[str, ...]
+    groups: np.ndarray | None = None  # a number per test document, shared by copies of one text
 
     def __repr__(self) -> str:
         return f"<Result: macro-F1 {self.macro_f1:.4f}, accuracy {self.accuracy:.4f}, {self.test:,} tested>"
@@ -65,11 +66,14 @@ class Result:
     def unlabelled(self) -> int:
         return self.test - int(self._counts[1].sum())
 
+    @property
+    def _texts(self) -> np.ndarray:
+        return np.arange(self.test) if self.groups is None else self.groups
+
     @cached_property
     def macro_f1_interval(self) -> tuple[float, float]:
-        return scores.interval(
-            scores.resampled_macro_f1(self.true, [self.predicted], len(self.labels), self.seed), self.macro_f1
-        )
+        below, above = uncertainty.margins(self.true, self.predicted, self._texts, self._counts, self.seed)
+        return max(0, self.macro_f1 - below), min(1, self.macro_f1 + above)
 
     @cached_property
     def confusion(self) -> np.ndarray:
@@ -91,11 +95,12 @@ class Result:
         return pd.DataFrame(columns, index=pd.Index(self.labels, name="class"))
 
     def gain_over(self, other: "Result") -> Gain:
-        ours, theirs = scores.resampled_macro_f1(
-            self.true, [self.predicted, other.predicted], len(self.labels), self.seed
-        )
         difference = self.macro_f1 - other.macro_f1
-        return Gain(difference, *scores.difference_interval(ours - theirs, difference))
+        pair = self.true, self.predicted, other.predicted, self._texts
+        margin = uncertainty.paired_margin(uncertainty.shares_of_gain(*pair, len(self.labels)))
+        if uncertainty.sign_test(*pair) >= LEVEL:
+            margin = max(margin, abs(difference))
+        return Gain(difference, difference - margin, difference + margin)
 
     def to_dict(self) -> dict[str, Any]:
         return {

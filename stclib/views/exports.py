@@ -1,13 +1,22 @@
 """Tables as files in which users' text stays text."""
 
+import io
 import re
 import string
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from typing import Any
 
 import pandas as pd
 
+from stclib.errors import StclibError
+from stclib.wording import counted
+
+XLSX_MIME = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+_SHEET_ROWS, _SHEET_COLUMNS, _CELL_CHARACTERS = 1_048_576, 16_384, 32_767
+_COLUMN_PIXELS = 420
 _FORMULA_START = r"[\s\x00]*[=+\-@＝＋－＠]|[\t\r]"
-_PLAIN_NUMBER = r"[+-]?\d+(?:[.,]\d+)?%?"
+# An amount, a telephone number or a lone dash names no function and no cell, so it can run nothing.
+_ONLY_FIGURES = r"[+-][0-9 \xa0.,'()/%$€£¥-]*(?:[0-9][eE][+-]?[0-9]+)?"
 _MARKDOWN = str.maketrans({mark: f"\\{mark}" for mark in string.punctuation if mark not in ".,%+-'\"/;?"})
 _LATEX = str.maketrans(
     {mark: f"\\{mark}" for mark in "&%$#_{}"}
@@ -18,15 +27,76 @@ _LATEX = str.maketrans(
 
 def spreadsheet_csv(table: pd.DataFrame) -> bytes:
     """A cell that a spreadsheet would run gets a leading apostrophe. The BOM tells Excel that it is UTF-8."""
-    safe = table.apply(lambda column: column if pd.api.types.is_numeric_dtype(column) else _defused(column))
-    header = _defused(pd.Series(table.columns)).tolist()
+    safe = table.apply(lambda column: column if pd.api.types.is_numeric_dtype(column) else _guarded(column))
+    header = _guarded(pd.Series(table.columns)).tolist()
     return safe.to_csv(index=False, header=header, lineterminator="\r\n").encode("utf-8-sig")
 
 
-def _defused(cells: pd.Series) -> pd.Series:
+def guarded_cells(table: pd.DataFrame) -> int:
+    """How many cells `spreadsheet_csv` changes."""
+    columns = [pd.Series(table.columns), *(cells for _, cells in table.items())]
+    return sum(int(_would_run(cells.astype("str")).sum()) for cells in columns if cells.dtype.kind not in "biuf")
+
+
+def guard_note(table: pd.DataFrame) -> str:
+    """What to say beside the table's CSV download, or "" if the file holds every cell as it is."""
+    count = guarded_cells(table)
+    if not count:
+        return ""
+    return (
+        f"The CSV puts an apostrophe before {counted(count, 'cell')} that a spreadsheet would run as a formula. "
+        "The Excel file changes nothing."
+    )
+
+
+def _would_run(text: pd.Series) -> pd.Series:
+    risky = text.str.match(f"(?:{_FORMULA_START})")
+    return risky & ~text.str.fullmatch(_ONLY_FIGURES) if risky.any() else risky
+
+
+def _guarded(cells: pd.Series) -> pd.Series:
     text = cells.astype("str")
-    risky = text.str.match(f"(?:{_FORMULA_START})") & ~text.str.fullmatch(_PLAIN_NUMBER)
-    return text.mask(risky, "'" + text)
+    return text.mask(_would_run(text), "'" + text)
+
+
+def xlsx_refusal(table: pd.DataFrame) -> str:
+    """Why Excel cannot hold the table whole, or ""."""
+    if len(table) >= _SHEET_ROWS or table.shape[1] > _SHEET_COLUMNS:
+        return f"An Excel sheet holds {_SHEET_ROWS:,} rows and {_SHEET_COLUMNS:,} columns. Use CSV."
+    texts = (cells.astype("str") for _, cells in table.items() if cells.dtype.kind not in "biuf")
+    if any((cells.str.len() > _CELL_CHARACTERS).any() for cells in texts):
+        return f"An Excel cell holds {_CELL_CHARACTERS:,} characters, and a text here is longer. Use CSV."
+    return ""
+
+
+def xlsx(tables: pd.DataFrame | Mapping[str, pd.DataFrame]) -> bytes:
+    """A sheet for each table. Text is stored as text, so it needs no guard."""
+    import xlsxwriter
+
+    sheets, file = {"Sheet1": tables} if isinstance(tables, pd.DataFrame) else tables, io.BytesIO()
+    with xlsxwriter.Workbook(file, {"in_memory": True, "nan_inf_to_errors": True}) as book:
+        bold = book.add_format({"bold": True})
+        for name, table in sheets.items():
+            if refusal := xlsx_refusal(table):
+                raise StclibError(refusal)
+            sheet = book.add_worksheet(name)
+            sheet.freeze_panes(1, 0)
+            for column, (title, cells) in enumerate(table.items()):
+                _write_text(sheet, 0, column, str(title), bold)
+                for row, cell in enumerate(cells.astype(object).where(cells.notna(), "").tolist(), 1):
+                    if isinstance(cell, int | float):
+                        sheet.write(row, column, cell)
+                    elif text := str(cell):
+                        _write_text(sheet, row, column, text)
+            sheet.autofit(_COLUMN_PIXELS)
+    return file.getvalue()
+
+
+def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> None:
+    if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would copy it into the file as markup
+        sheet.write_rich_string(row, column, text[:1], text[1:2], text[2:], *style)
+    else:
+        sheet.write_string(row, column, text, *style)
 
 
 def markdown(table: pd.DataFrame) -> str:

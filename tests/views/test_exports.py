@@ -4,6 +4,7 @@ import shlex
 from html import escape
 from xml.etree import ElementTree
 
+import openpyxl
 import pandas as pd
 import pytest
 
@@ -24,6 +25,23 @@ def test_no_downloaded_cell_becomes_a_formula():
     table = pd.read_csv(io.BytesIO(data), encoding="utf-8-sig", dtype=str)
     assert table["'=name"].tolist() == [f"'{cell}" for cell in cells[:6]] + cells[6:]
     assert set(table["number"]) == {"-1.5"}
+
+
+def test_amounts_and_telephone_numbers_are_unchanged_and_other_changes_are_announced():
+    table = pd.DataFrame({"cell": ["+44 20 7946 0958", "-1.234,50", "+1 (555) 010-9999", "-", "-1e-05", None]})
+    assert "'" not in exports.spreadsheet_csv(table).decode()
+    assert exports.guard_note(table) == ""
+    assert "before 2 cells" in exports.guard_note(table.assign(**{"=a": ["@sam hello", *"bcdef"]}))
+
+
+def test_a_workbook_holds_every_cell_as_it_is():
+    cells = ["=1+1", "{=1+1}", "+44 20", "007", "http://a.example", "汉字", "<r><t>a & b</t></r>"]
+    data = exports.xlsx(pd.DataFrame({"=name": cells, "number": [1.5] * 6 + [None]}))
+    names, numbers = openpyxl.load_workbook(io.BytesIO(data)).active.columns
+    assert [(cell.value, cell.data_type) for cell in names] == [(text, "s") for text in ["=name", *cells]]
+    assert [cell.value for cell in numbers] == ["number", *[1.5] * 6, None]
+    with pytest.raises(stclib.StclibError, match="32,767 characters"):
+        exports.xlsx(pd.DataFrame({"text": ["x" * 40_000]}))
 
 
 def test_markdown_and_latex_are_escaped():
