@@ -15,6 +15,7 @@ from stclib.errors import StclibError
 from stclib.threads import map_blocks, slices
 from stclib.weighting.statistics import membership, unit_rows
 
+Weights = np.ndarray | None  # how much each training document counts
 UNLABELLED = -1
 DENSE_CELLS = 1 << 24  # centroids stay sparse above this many features × classes
 SCORE_BLOCK_CELLS = 1 << 17
@@ -37,22 +38,34 @@ class Linear:
     def products(self, vectors: sparse.csr_array) -> np.ndarray:
         return dense(vectors @ self._fastest)
 
-    def decide(self, vectors: sparse.csr_array, min_confidence: float = 0) -> tuple[np.ndarray, np.ndarray]:
-        """Each document's class and its confidence: the winner's lead over the runner-up, or NaN with no terms."""
+    def scores(self, vectors: sparse.csr_array) -> np.ndarray:
+        """Documents × classes."""
+        return self.products(vectors) + self.intercepts
 
-        def decide_block(block: slice) -> tuple[np.ndarray, np.ndarray]:
-            rows = vectors[block]
-            scores = self.products(rows) + self.intercepts
-            winners = scores.argmax(axis=1)
-            places = np.arange(len(winners)), winners
-            best = scores[places]
-            scores[places] = -np.inf
-            return winners, np.where(rows.sum(axis=1) > 0, best - scores.max(axis=1), np.nan)
-
+    def in_blocks(
+        self, vectors: sparse.csr_array, use: Callable[[np.ndarray, slice], tuple[np.ndarray, ...]]
+    ) -> tuple[np.ndarray, ...]:
+        """What `use` makes of each block of rows' scores, joined. Every score at once could fill the memory."""
         _ = self._fastest  # once, before the threads start
         blocks = slices(vectors.shape[0], SCORE_BLOCK_CELLS // len(self.intercepts))
-        winners, confidence = map(np.concatenate, zip(*map_blocks(decide_block, blocks), strict=True))
-        return np.where(confidence >= min_confidence, winners, UNLABELLED), confidence
+        parts = map_blocks(lambda block: use(self.scores(vectors[block]), block), blocks)
+        return tuple(map(np.concatenate, zip(*parts, strict=True)))
+
+    def decide(
+        self, vectors: sparse.csr_array, min_confidence: float = 0, has_evidence: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """`winners`, with no class either for a lead under `min_confidence`."""
+        evident = abs(vectors).sum(axis=1) > 0 if has_evidence is None else has_evidence
+        best, confidence = self.in_blocks(vectors, lambda scores, block: winners(scores, evident[block]))
+        return np.where(confidence >= min_confidence, best, UNLABELLED), confidence
+
+
+def winners(scores: np.ndarray, has_evidence: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each document's class and its confidence, the lead over the runner-up: -1 and NaN without evidence."""
+    best, others = scores.argmax(axis=1), scores.copy()
+    places = np.arange(len(best)), best
+    others[places] = -np.inf
+    return np.where(has_evidence, best, UNLABELLED), np.where(has_evidence, scores[places] - others.max(axis=1), np.nan)
 
 
 def dense(matrix: Any) -> np.ndarray:
@@ -64,69 +77,72 @@ def tie_break(classes: int) -> np.ndarray:
     return 1 - 1e-13 * np.arange(classes)
 
 
-def centroid(vectors: sparse.csr_array, classes: np.ndarray) -> Linear:
-    centroids = unit_rows(membership(classes) @ vectors).T.tocsr()
+def centroid(vectors: sparse.csr_array, classes: np.ndarray, weights: Weights = None) -> Linear:
+    members = membership(classes) if weights is None else membership(classes) @ sparse.diags_array(weights)
+    centroids = unit_rows(members @ vectors).T.tocsr()
     centroids.data *= tie_break(centroids.shape[1])[centroids.indices]
     return Linear(centroids, np.zeros(centroids.shape[1]))
 
 
-def svm(vectors: sparse.csr_array, classes: np.ndarray) -> Linear:
+def svm(vectors: sparse.csr_array, classes: np.ndarray, weights: Weights = None) -> Linear:
     from sklearn.svm import LinearSVC
 
     with LIBLINEAR:
-        return _from_scikit_learn(LinearSVC(class_weight="balanced", random_state=0), vectors, classes)
+        return _from_scikit_learn(LinearSVC(class_weight="balanced", random_state=0), vectors, classes, weights)
 
 
-def logistic(vectors: sparse.csr_array, classes: np.ndarray) -> Linear:
+def logistic(vectors: sparse.csr_array, classes: np.ndarray, weights: Weights = None) -> Linear:
     from sklearn.linear_model import LogisticRegression
 
-    return _from_scikit_learn(LogisticRegression(C=10, class_weight="balanced", solver="newton-cg"), vectors, classes)
+    estimator = LogisticRegression(C=10, class_weight="balanced", solver="newton-cg")
+    return _from_scikit_learn(estimator, vectors, classes, weights)
 
 
-def naive_bayes(vectors: sparse.csr_array, classes: np.ndarray) -> Linear:
+def naive_bayes(vectors: sparse.csr_array, classes: np.ndarray, weights: Weights = None) -> Linear:
     from sklearn.naive_bayes import ComplementNB
 
-    fitted = fit_quietly(ComplementNB(), vectors, classes)
+    if vectors.data.min(initial=0) < 0:
+        raise StclibError(
+            "naive-bayes cannot take negative weights. Choose another classifier, or wrap the formula in max(0, …)."
+        )
+    fitted = fit_quietly(ComplementNB(), vectors, classes, sample_weight=weights)
     coefficients = fitted.feature_log_prob_.T
     # Centring moves every class's score alike, and lets a word count for or against a class.
     centred = np.ascontiguousarray(coefficients - coefficients.mean(axis=1, keepdims=True))
     return Linear(centred, np.zeros(len(fitted.classes_)))
 
 
-def blend(vectors: sparse.csr_array, classes: np.ndarray) -> Linear:
+def blend(vectors: sparse.csr_array, classes: np.ndarray, weights: Weights, documents: int) -> Linear:
     """The centroid wins with few documents and the SVM with many, so the centroid's share falls as they grow."""
-    margins = svm(vectors, classes)
-    cosines = dense(centroid(vectors, classes).coefficients)
-    return Linear(margins.coefficients + _BLEND_DOCUMENTS / len(classes) * cosines, margins.intercepts)
+    margins = svm(vectors, classes, weights)
+    cosines = dense(centroid(vectors, classes, weights).coefficients)
+    return Linear(margins.coefficients + _BLEND_DOCUMENTS / documents * cosines, margins.intercepts)
 
 
-def fit_quietly(estimator: Any, inputs: Any, classes: np.ndarray | None) -> Any:
+def fit_quietly(estimator: Any, inputs: Any, classes: np.ndarray | None, **options: Any) -> Any:
     """Neither a last solver step nor a class with few documents is anything that a user can act on."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        return estimator.fit(inputs, classes)
+        return estimator.fit(inputs, classes, **options)
 
 
-def _from_scikit_learn(estimator: Any, vectors: sparse.csr_array, classes: np.ndarray) -> Linear:
-    fitted = fit_quietly(estimator, vectors, classes)
+def _from_scikit_learn(estimator: Any, vectors: sparse.csr_array, classes: np.ndarray, weights: Weights) -> Linear:
+    fitted = fit_quietly(estimator, vectors, classes, sample_weight=weights)
     coefficients, intercepts = fitted.coef_, fitted.intercept_
     if len(fitted.classes_) == 2:  # one row, which favours the second class
         coefficients, intercepts = (np.vstack([-coefficients, coefficients]), np.append(-intercepts, intercepts))
     return Linear(np.ascontiguousarray(coefficients.T), intercepts)
 
 
-_FITTERS: dict[str, Callable[[sparse.csr_array, np.ndarray], Linear]] = {
-    "centroid": centroid,
-    "svm": svm,
-    "logistic": logistic,
-    "naive-bayes": naive_bayes,
-    "blend": blend,
-}
-
-
-def fit_classifier(name: str, vectors: sparse.csr_array, classes: np.ndarray) -> Linear:
+def fit_classifier(
+    name: str, vectors: sparse.csr_array, classes: np.ndarray, documents: int | None = None, weights: Weights = None
+) -> Linear:
+    """A fold that stands in for a model of more `documents` takes its hyperparameters, and so its scale of scores."""
     check_size(name, vectors.shape[1], int(classes.max()) + 1)
-    return _FITTERS[name](vectors, classes)
+    if name == "blend":
+        return blend(vectors, classes, weights, documents or len(classes))
+    fit = {"centroid": centroid, "svm": svm, "logistic": logistic, "naive-bayes": naive_bayes}[name]
+    return fit(vectors, classes, weights)
 
 
 def check_size(name: str, features: int, classes: int) -> None:

@@ -1,7 +1,7 @@
 """predict: label a file with a saved model."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+import sys
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -21,23 +21,51 @@ def predict(
     files: Annotated[list[str], typer.Argument(metavar="FILE...", help="The texts to label.")],
     table: Flags,
     text_columns: Flags,
+    probabilities: Annotated[
+        bool, typer.Option("--probabilities", help="Add `probability` and `familiarity`, and check for drift.")
+    ] = False,
+    target_accuracy: Annotated[
+        float | None, typer.Option(help="Label only texts sure enough to be this accurate, such as 0.95.")
+    ] = None,
     min_confidence: Annotated[float | None, typer.Option(help="Replaces the model's threshold.")] = None,
-    settings: Annotated[Path | None, typer.Option(help="A settings file; only its threshold applies.")] = None,
+    settings: Annotated[Path | None, typer.Option(help="A settings file; only its thresholds apply.")] = None,
+    spreadsheet: Annotated[
+        bool, typer.Option("--spreadsheet", help="CSV for Excel: with a BOM, and no cell that it would run.")
+    ] = False,
 ) -> None:
     """Print the input's rows as CSV, with `predicted` and `confidence` added."""
-    from stclib.model.labelling import Unlabelled, labelled_rows, table_for, texts_for
+    from stclib.model.labelled_rows import PLAIN, WITH_PROBABILITIES, Unlabelled, labelled_rows
+    from stclib.model.labelling import table_for, texts_for
+    from stclib.model.unfamiliar import drift_of
 
     loaded = stclib.load_model(model)
-    if min_confidence is None:
-        min_confidence = (Settings.load(settings) if settings else loaded.settings).min_confidence
-    loaded = replace(loaded, settings=loaded.settings.replace(min_confidence=min_confidence))
-    rows, unlabelled = table_for(loaded, files, **table), Unlabelled()
+    given = Settings.load(settings) if settings else loaded.settings
+    loaded = loaded.with_thresholds(
+        given.min_confidence if min_confidence is None else min_confidence,
+        given.target_accuracy if target_accuracy is None else target_accuracy,
+    )
+    about_model, unlabelled, familiarity = loaded.notes, Unlabelled(), []
+    rows = table_for(loaded, files, **table)
     texts, how = texts_for(loaded, rows, **text_columns)
 
     def batches() -> Iterator["pd.DataFrame"]:
-        for batch in labelled_rows(loaded, rows, texts):
+        for batch in labelled_rows(loaded, rows, texts, WITH_PROBABILITIES if probabilities else PLAIN):
             unlabelled.add(batch)
+            familiarity.extend(batch["familiarity"] if probabilities else ())
             yield batch.iloc[:, :-1]
 
-    terminal.print_csv(batches())
-    terminal.notes([*rows.notes, *how, *unlabelled.notes(rows)])
+    (_print_for_spreadsheet if spreadsheet and not sys.stdout.isatty() else terminal.print_csv)(batches())
+    terminal.notes([*rows.notes, *how, *about_model, *unlabelled.notes(rows)])
+    if probabilities and (drift := drift_of(loaded, texts, familiarity)).has_drifted:
+        terminal.notes([drift.summary])
+
+
+def _print_for_spreadsheet(batches: Iterable["pd.DataFrame"]) -> None:
+    import pandas as pd
+
+    from stclib.views.exports import guarded_cells, spreadsheet_csv
+
+    rows = pd.concat(batches)
+    sys.stdout.buffer.write(spreadsheet_csv(rows))
+    if guarded := guarded_cells(rows):
+        terminal.notes([f"Cells that a spreadsheet would run, and that now start with an apostrophe: {guarded:,}."])

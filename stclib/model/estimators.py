@@ -2,7 +2,7 @@
 
 from dataclasses import fields
 from inspect import Parameter, Signature
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -11,19 +11,36 @@ from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin, is_cl
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
-from stclib.classifiers import UNLABELLED
+from stclib.classifiers import UNLABELLED, Weights
 from stclib.errors import StclibError
 from stclib.model.inputs import text_frame
 from stclib.model.model import fit_model
 from stclib.model.training import TrainingSet
 from stclib.settings import Settings, needs_labels, text_options
 from stclib.text.indexing import build_index
+from stclib.weighting.space import Embedded
 
 _DEFAULTS = {setting.name: setting.default for setting in fields(Settings)}
 _SIGNATURE = Signature(
     [Parameter("self", Parameter.POSITIONAL_OR_KEYWORD)]
     + [Parameter(name, Parameter.KEYWORD_ONLY, default=default) for name, default in _DEFAULTS.items()]
 )
+_FITTED = ("settings_", "classes_", "model_", "_space", "_reading", "_most_frequent")
+
+
+class _Given(NamedTuple):
+    settings: Settings
+    texts: pd.DataFrame
+    reading: dict[str, str]
+    codes: np.ndarray | None
+    classes: np.ndarray
+
+    def training_set(self, weights: Weights = None) -> TrainingSet:
+        """A text of weight 0 is left out."""
+        index = build_index(self.texts, text_options(self.settings))
+        if weights is None:
+            return TrainingSet(index, self.codes)
+        return TrainingSet(index.rows(np.flatnonzero(weights)), None if self.codes is None else self.codes[weights > 0])
 
 
 class _SettingsEstimator(BaseEstimator):
@@ -40,71 +57,121 @@ class _SettingsEstimator(BaseEstimator):
         tags.input_tags.string, tags.input_tags.two_d_array = True, False
         return tags
 
-    def _training_set(self, X: Any, y: Any) -> tuple[TrainingSet, np.ndarray]:
-        self.settings_ = Settings(**self.get_params())
-        texts, codes, classes = text_frame(X), None, np.zeros(0)
-        if y is not None and (is_classifier(self) or needs_labels(self.settings_)):
-            # Sorted by value, as scorers assume, whatever order a Categorical has.
-            is_plain = isinstance(y, pd.Series) and not isinstance(y.dtype, pd.CategoricalDtype)
-            codes, classes = pd.factorize(y if is_plain else column_or_1d(np.asarray(y)), sort=True)
-            if classes.dtype.kind == "f" and (np.asarray(classes) % 1 != 0).any():
-                raise StclibError("The labels are fractions, which look like measurements. Give classes.")
-            if len(codes) != len(texts):
-                raise StclibError(f"There are {len(texts):,} texts but {len(codes):,} labels.")
-            if (codes < 0).any():
-                raise StclibError(f"Label number {np.argmin(codes)} is missing. Drop that text or label it.")
-        return TrainingSet(build_index(texts, text_options(self.settings_)), codes), np.asarray(classes)
+    def _start_fit(self, X: Any, y: Any) -> _Given:
+        """Forgets any earlier fit, so that one which fails leaves the estimator unfitted."""
+        for name in _FITTED:
+            vars(self).pop(name, None)
+        # A subclass may have parameters of its own, and need not have all of these.
+        settings = Settings(**{name: getattr(self, name, default) for name, default in _DEFAULTS.items()})
+        texts, reading = text_frame(X), {}
+        if y is None or not (is_classifier(self) or needs_labels(settings)):
+            return _Given(settings, texts, reading, None, np.zeros(0))
+        return _Given(settings, texts, reading, *_factorised(y, len(texts)))
+
+    def _zones(self, X: Any) -> pd.DataFrame:
+        check_is_fitted(self, "settings_")
+        return text_frame(X)
 
 
-class ShortTextVectorizer(TransformerMixin, _SettingsEstimator):
-    """Texts to sparse vectors of length 1. `classifier` and `min_confidence` have no effect here."""
+class ShortTextVectorizer(TransformerMixin, _SettingsEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+    """Texts to sparse vectors of length 1. The classifier and the thresholds have no effect here.
+
+    Like `TfidfTransformer`'s, its output stays sparse under `set_config(transform_output="pandas")`.
+
+    >>> vectorizer = ShortTextVectorizer(scheme="itc").fit(["late parcel", "late refund"])
+    >>> vectorizer.get_feature_names_out().tolist(), vectorizer.transform(["parcel"]).toarray().tolist()
+    (['late', 'parcel', 'refund'], [[0.0, 1.0, 0.0]])
+    """
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        self._space = self._training_set(X, y)[0].embedded(self.settings_).space
+        self._fit(X, y)
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> sparse.csr_matrix:
-        embedded = self._training_set(X, y)[0].embedded(self.settings_)
-        self._space = embedded.space
-        return sparse.csr_matrix(embedded.vectors(self.settings_))
+        return sparse.csr_matrix(self._fit(X, y).vectors(self.settings_))
 
     def transform(self, X: Any) -> sparse.csr_matrix:
-        check_is_fitted(self, "_space")
-        index = build_index(text_frame(X), text_options(self.settings_))
+        index = build_index(self._zones(X), text_options(self.settings_))
         return sparse.csr_matrix(self._space.embed(index).vectors(self.settings_))
+
+    def set_output(self, *, transform: str | None = None) -> Self:
+        """Changes nothing, but lets a pipeline set the output of its other steps."""
+        return self
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """The terms, then any subword pieces, each after a `#`."""
-        check_is_fitted(self, "_space")
+        check_is_fitted(self, "settings_")
         return np.array(self._space.feature_names(), dtype=object)
+
+    def _fit(self, X: Any, y: Any) -> Embedded:
+        given = self._start_fit(X, y)
+        embedded = given.training_set().embedded(given.settings)
+        self.settings_, self._space, self._reading = given.settings, embedded.space, given.reading
+        return embedded
 
 
 class ShortTextClassifier(ClassifierMixin, _SettingsEstimator):
     """Texts to classes.
 
-    Scorers expect a class for every text, so `predict` gives the most frequent training class to a text with
-    no known term, and ignores `min_confidence`. `model_.predict` leaves such texts unlabelled.
+    Scorers expect a class for every text, so `predict` gives the most frequent training class to a text with no
+    evidence, and ignores `min_confidence` and `target_accuracy`. `model_.predict` leaves such texts unlabelled.
+
+    >>> texts = ["late parcel", "lost parcel", "parcel damaged", "refund my card", "card charged twice"]
+    >>> fitted = ShortTextClassifier().fit(texts, ["delivery"] * 3 + ["billing"] * 2)
+    >>> fitted.predict(["where is my parcel"]).tolist(), fitted.predict_proba(["card"]).round().tolist()
+    (['delivery'], [[1.0, 0.0]])
     """
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        training, self.classes_ = self._training_set(X, y)
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """`sample_weight` weights the classifier. Term statistics count each text once, unless its weight is 0."""
+        given = self._start_fit(X, y)
+        weights = None if sample_weight is None else _checked_weights(sample_weight, len(given.texts))
+        training, labels = given.training_set(weights), tuple(map(str, given.classes))
+        weights = None if weights is None else weights[weights > 0]
+        self.model_ = fit_model(training, labels, given.settings, given.reading, weights=weights)
+        self.settings_, self.classes_, self._reading = given.settings, given.classes[training.codes], given.reading
         self._most_frequent = np.bincount(training.classes()).argmax()
-        self.model_ = fit_model(training, tuple(map(str, self.classes_)), self.settings_)
         return self
 
     def predict(self, X: Any) -> np.ndarray:
-        check_is_fitted(self, "model_")
-        winners, _ = self.model_.decide(text_frame(X), min_confidence=0)
-        return self.classes_[np.where(winners == UNLABELLED, self._most_frequent, winners)]
+        texts = self._zones(X)
+        best = self.model_.guesses(texts).best
+        return self.classes_[np.where(best == UNLABELLED, self._most_frequent, best)]
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Calibrated, in the order of `classes_`. The first call cross-validates the training texts."""
+        texts = self._zones(X)
+        return self.model_.calibration().probabilities(*self.model_.scores(texts))
 
     def decision_function(self, X: Any) -> np.ndarray:
         """Scores, not probabilities. With two classes, the second's lead over the first."""
-        check_is_fitted(self, "model_")
-        vectors, linear = self.model_.vectors(text_frame(X)), self.model_.linear
-        scores = linear.products(vectors) + linear.intercepts
-        scores[vectors.sum(axis=1) == 0] = 1e-9 * (np.arange(len(self.classes_)) == self._most_frequent)
+        texts = self._zones(X)
+        scores, has_evidence = self.model_.scores(texts)
+        scores[~has_evidence] = 1e-9 * (np.arange(len(self.classes_)) == self._most_frequent)
         return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
-        check_is_fitted(self, "model_")
+        check_is_fitted(self, "settings_")
         return np.array(self.model_.space.feature_names(), dtype=object)
+
+
+def _factorised(y: Any, texts: int) -> tuple[np.ndarray, np.ndarray]:
+    """Sorted by value, as scorers assume, whatever order a Categorical has."""
+    is_plain = isinstance(y, pd.Series) and not isinstance(y.dtype, pd.CategoricalDtype)
+    codes, classes = pd.factorize(y if is_plain else column_or_1d(np.asarray(y)), sort=True)
+    if classes.dtype.kind == "f" and (np.asarray(classes) % 1 != 0).any():
+        raise StclibError("The labels are fractions, which look like measurements. Give classes.")
+    if len(codes) != texts:
+        raise StclibError(f"There are {texts:,} texts but {len(codes):,} labels.")
+    if (codes < 0).any():
+        raise StclibError(f"Label number {np.argmin(codes)} is missing. Drop that text or label it.")
+    return codes, np.asarray(classes)
+
+
+def _checked_weights(sample_weight: Any, texts: int) -> np.ndarray:
+    weights = np.full(texts, sample_weight, float) if np.isscalar(sample_weight) else np.array(sample_weight, float)
+    if weights.shape != (texts,):
+        raise StclibError(f"There are {texts:,} texts, but sample_weight has the shape {weights.shape}.")
+    if not (np.isfinite(weights).all() and (weights >= 0).all() and weights.any()):
+        raise StclibError("Each sample_weight must be a finite number, 0 or more, and not all may be zero.")
+    return weights

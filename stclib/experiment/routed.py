@@ -1,0 +1,125 @@
+"""A promise made from the training documents, held against the test documents."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from stclib.model.decision import Guesses
+from stclib.model.model import Model
+from stclib.model.routing import Promise, Ranked, Tally, exact_interval, target_text
+from stclib.wording import counted
+
+BINS = 10
+
+
+def reliability(probability: np.ndarray, right: np.ndarray) -> pd.DataFrame:
+    """For each tenth of the scale that holds documents: their number, mean probability and accuracy."""
+    known = ~np.isnan(probability)
+    documents = pd.DataFrame({"probability": probability[known], "right": right[known]})
+    bins = documents.groupby(np.minimum(probability[known] * BINS, BINS - 1).astype(int)).agg(
+        documents=("right", "size"), probability=("probability", "mean"), accuracy=("right", "mean")
+    )
+    low, high = exact_interval((bins["accuracy"] * bins["documents"]).round().to_numpy(), bins["documents"].to_numpy())
+    return bins.assign(low=low, high=high).reset_index(drop=True)
+
+
+def calibration_error(bins: pd.DataFrame) -> float:
+    """The expected calibration error: how far probability is from accuracy, on average over the documents."""
+    gaps = (bins["probability"] - bins["accuracy"]).abs()
+    return float(np.average(gaps, weights=bins["documents"])) if len(bins) else np.nan
+
+
+@dataclass(frozen=True, eq=False)
+class Tested:
+    """A calibrated model's guesses for the test documents, before any threshold."""
+
+    labels: tuple[str, ...]
+    true: np.ndarray
+    model_labels: tuple[str, ...]  # fewer, if a class has no training documents
+    guesses: Guesses
+
+    @cached_property
+    def best(self) -> np.ndarray:
+        return np.append(pd.Index(self.labels).get_indexer(self.model_labels), -1)[self.guesses.best]
+
+    @cached_property
+    def reliability(self) -> pd.DataFrame:
+        return reliability(self.guesses.probability, self.best == self.true)
+
+    @property
+    def calibration_error(self) -> float:
+        return calibration_error(self.reliability)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Routed:
+    """`promise` and `delivered` each have `share`, `accuracy`, `interval`, `accepted` and `documents`."""
+
+    tested: Tested
+    model: Model
+
+    def __repr__(self) -> str:
+        return f"<Routed: {self.promise.summary} {self.delivery}>"
+
+    @cached_property
+    def promise(self) -> Promise:
+        promise = self.model.promise
+        assert promise is not None
+        return promise
+
+    @cached_property
+    def ranked(self) -> Ranked:
+        guesses = self.tested.guesses
+        probability = np.where(guesses.confidence >= self.model.settings.min_confidence, guesses.probability, np.nan)
+        return Ranked(probability, self.tested.best == self.tested.true)
+
+    @cached_property
+    def delivered(self) -> Tally:
+        return self.ranked.at(self.promise.threshold)
+
+    @property
+    def falls_short(self) -> bool:
+        """By more than chance would explain."""
+        return self.delivered.interval[1] < self.promise.target
+
+    @property
+    def delivery(self) -> str:
+        delivered, tested = self.delivered, counted(self.delivered.documents, "test document")
+        if not delivered.accepted:
+            return f"None of the {tested} got a label."
+        low, high = delivered.interval
+        said = (
+            f"Of {tested}, {delivered.share:.1%} got a label, and {delivered.accuracy:.1%} of those were right "
+            f"(95% interval {low:.1%} to {high:.1%})."
+        )
+        short = f" That is clearly under {target_text(self.promise.target)}: do not rely on the promise for such texts."
+        return said + short * self.falls_short
+
+    @cached_property
+    def per_class(self) -> pd.DataFrame:
+        """`share` of a class's test documents that got a label; `accuracy` of the `given` labels that name it."""
+        tested, accepted = self.tested, self.ranked.sureness >= self.promise.threshold
+        wanted = tested.true, tested.true[accepted], tested.best[accepted], tested.best[accepted & self.ranked.right]
+        documents, labelled, given, right = (pd.Series(np.bincount(c, minlength=len(tested.labels))) for c in wanted)
+        table = {"documents": documents, "share": labelled / documents, "given": given, "accuracy": right / given}
+        return pd.DataFrame(table).set_axis(pd.Index(tested.labels, name="class"))
+
+    def to_dict(self) -> dict[str, Any]:
+        def finite(value: float) -> float | None:
+            return value if np.isfinite(value) else None
+
+        def tally(counts: Tally) -> dict[str, Any]:
+            return {"documents": counts.documents, "share": counts.share, "accuracy": finite(counts.accuracy)}
+
+        return {
+            "target": self.promise.target,
+            "threshold": finite(self.promise.threshold),
+            "promised": tally(self.promise),
+            "delivered": tally(self.delivered),
+            "per_class": self.per_class.astype(object).where(self.per_class.notna(), None).to_dict("index"),
+            "calibration_error": finite(self.tested.calibration_error),
+            "notes": [self.promise.summary, self.delivery],
+        }

@@ -1,0 +1,94 @@
+"""Each training document's scores from a model that was fitted without it."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+
+from stclib.classifiers import Weights, centroid, fit_classifier
+from stclib.model.splits import Split, k_fold, sparing
+from stclib.model.training import TrainingSet
+from stclib.probabilities import fit_temperature, probabilities
+from stclib.settings import Settings
+from stclib.text.index import Index
+
+FOLDS = 10
+MANY_DOCUMENTS = 5_000
+Progress = Callable[[float], object]
+
+
+@dataclass(frozen=True, eq=False)
+class OutOfFold:
+    """A class with one distinct text is never held out."""
+
+    codes: np.ndarray  # the class code of each column
+    class_shares: np.ndarray
+    documents: np.ndarray  # rising places in the index
+    true: np.ndarray  # the column of each document's label
+    scores: np.ndarray
+    has_evidence: np.ndarray
+    cosines: np.ndarray  # to the nearest class centroid
+
+    @cached_property
+    def temperature(self) -> float:
+        return fit_temperature(self.scores[self.has_evidence], self.true[self.has_evidence])
+
+    @cached_property
+    def probabilities(self) -> np.ndarray:
+        return np.where(self.has_evidence[:, None], probabilities(self.scores, self.temperature), self.class_shares)
+
+
+def out_of_fold(
+    index: Index,
+    codes: np.ndarray,
+    settings: Settings,
+    *,
+    seed: int = 0,
+    progress: Progress | None = None,
+    sample: bool = False,
+    spared: np.ndarray | None = None,
+    weights: Weights = None,
+) -> OutOfFold:
+    """Ten folds; on a large set five or, for a `sample`, as many of the ten as hold out `MANY_DOCUMENTS`.
+
+    `spared` documents train every fold and are never held out.
+    """
+    present, classes, sizes = np.unique(codes, return_inverse=True, return_counts=True)
+    folds = FOLDS if sample or len(index) <= MANY_DOCUMENTS else FOLDS // 2
+    splits = sparing(spared, classes, copies(index), partial(k_fold, folds=folds, seed=seed)) if len(sizes) > 1 else []
+    if sample:
+        splits = splits[: np.searchsorted(np.cumsum([len(split.test) for split in splits]), MANY_DOCUMENTS) + 1]
+    parts = [(np.zeros(0, int), np.zeros((0, len(present))), np.zeros(0, bool), np.zeros(0))]
+    for number, split in enumerate(splits):
+        parts.extend(_held_out(index, classes, split, settings, weights))
+        if progress:
+            progress((number + 1) / len(splits))
+    documents, scores, has_evidence, cosines = map(np.concatenate, zip(*parts, strict=True))
+    order = np.argsort(documents)
+    held = documents[order], classes[documents[order]], scores[order], has_evidence[order], cosines[order]
+    return OutOfFold(present, sizes / max(1, len(classes)), *held)
+
+
+def _held_out(
+    index: Index, classes: np.ndarray, split: Split, settings: Settings, weights: Weights
+) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]]:
+    """Nothing, if so few documents are left that they cannot be fitted."""
+    training = TrainingSet(index.rows(split.train), classes[split.train])
+    if len(training.codes) < 2 or training.stats.df.max(initial=0) < settings.min_df:
+        return
+    known, held = training.embedded(settings), index.rows(split.test)
+    vectors, counts = known.vectors(settings), None if weights is None else weights[split.train]
+    linear = fit_classifier(settings.classifier, vectors, training.classes(), len(index), counts)
+    centroids = linear if settings.classifier == "centroid" else centroid(vectors, training.classes(), counts)
+    new = known.space.embed(held).vectors(settings)
+    found = linear.scores(new)
+    scores = np.repeat(found.min(axis=1, keepdims=True), classes.max() + 1, axis=1)  # a class that the fold lacks
+    scores[:, training.codes] = found
+    yield split.test, scores, abs(new).sum(axis=1) > 0, centroids.scores(new).max(axis=1)
+
+
+def copies(index: Index) -> np.ndarray:
+    """A number for each document, shared by those with the same counts of the same terms."""
+    marks = np.random.default_rng(0).integers(1, 1 << 62, len(index.vocabulary))
+    return index.matrix(index.tf.astype(np.int64)) @ marks  # overflow only wraps round
