@@ -41,7 +41,7 @@ def rank_terms(index: Index, stats: TermStatistics, settings: Settings) -> Ranki
             ties = _comparable(transition_scores(index, settings.transition))
             scores = 1 / first_rounds(index, settings.transition, ties)
         case "weight":
-            words_only = settings.replace(subwords=False)
+            words_only = settings.replace(subwords=False, meaning=None)
             space = fit_space(index, stats, np.ones(stats.terms, bool), words_only)
             scores = space.embed(index).vectors(words_only).sum(axis=0)
         case name:

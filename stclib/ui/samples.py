@@ -7,11 +7,15 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 DASHBOARD = _PACKAGE / "_dashboard" if (_PACKAGE / "_dashboard").is_dir() else _PACKAGE.parent
 
 SAMPLES = {
+    "headlines_en": "Sample: news headlines",
     "news_en": "Sample: English news",
     "news_zh": "Sample: Chinese news",
     "tickets_en": "Sample: support tickets",
+    "tickets_partly_en": "Sample: partly labelled tickets",
 }
-DEFAULT_SAMPLE = "news_en"
+DEFAULT_SAMPLE = "headlines_en"
+# A link that has settings and names no sample has always opened this one, and must go on showing the same score.
+UNNAMED_SAMPLE = "news_en"
 SAMPLE_NOTE = "Fictional, model-written and model-labelled: for trying things, not as evidence."
 
 
