@@ -1,0 +1,185 @@
+"""Text to tree, by precedence climbing. Every refusal says where, and what was probably meant."""
+
+import difflib
+import math
+from functools import lru_cache
+
+from stclib.errors import StclibError
+from stclib.formula.names import EXTREMES, FUNCTIONS, GLOBAL, LOCAL, NAMES, REDUCERS, USUAL_NAMES
+from stclib.formula.tokens import END, Token, tokens
+from stclib.formula.tree import BINDING, NEGATE, Node
+
+MAX_LENGTH = 1_000
+MAX_DEPTH = 50
+MAX_OPERATIONS = 150
+_CLOSERS = {"(": ")", "[": "]", "{": "}", "|": "|"}
+_OPERATORS = ("+", "-", "*", "/", "^")
+_HINTS = {
+    "=": "Write only what follows the = sign.",
+    "\\": "Write it without LaTeX, as in sqrt(idf) * N / n.",
+    ",": "A decimal takes a point, as in 0.5.",
+}
+
+
+class FormulaError(StclibError):
+    """`start` and `stop` mark the place in the formula's text."""
+
+    problem = ""
+    start = stop = 0
+
+
+@lru_cache(maxsize=256)
+def parse(text: str, side: str) -> Node:
+    """`side` is local or global, and says which names may be used.
+
+    >>> parse("log₂(1+tf)**2 × P", "local").text
+    'log2(1 + tf)^2 · P'
+    """
+    return _Parser(text, side).formula()
+
+
+class _Parser:
+    def __init__(self, text: str, side: str) -> None:
+        self._text, self._side, self._operations = text, side, 0
+        if len(text) > MAX_LENGTH:
+            problem = f"A formula may have {MAX_LENGTH:,} characters, and this has {len(text):,}."
+            raise self._error(Token("", "sign", MAX_LENGTH, len(text)), problem)
+        self._ahead = list(tokens(text))[::-1]
+
+    def formula(self) -> Node:
+        if self._next.symbol == END:
+            raise self._error(self._next, "The formula is empty. Write 1 for a factor that changes nothing.")
+        tree = self._expression(0, 0)
+        self._close(END, self._next)
+        if name := tree.by_class:
+            problem = f"{name.symbol} has a value for each class. Put it inside max_c(…), sum_c(…) or mean_c(…)."
+            raise self._error(Token(name.symbol, "word", name.start, name.start + len(name.symbol)), problem)
+        return tree
+
+    @property
+    def _next(self) -> Token:
+        return self._ahead[-1]
+
+    def _expression(self, looser: int, nesting: int) -> Node:
+        """Reads on while the operators bind more tightly than `looser`."""
+        left = self._operand(nesting + 1)
+        while self._next.symbol in _OPERATORS and BINDING[self._next.symbol] > looser:
+            sign = self._ahead.pop()
+            right = self._expression(BINDING[sign.symbol] - (sign.symbol == "^"), nesting + 1)  # 2^3^2 is 2^(3^2)
+            left = self._operation(sign, sign.symbol, left, right)
+        return left
+
+    def _operand(self, nesting: int) -> Node:
+        token = self._ahead.pop()
+        self._check_depth(token, nesting)
+        if token.kind == "number":
+            if not math.isfinite(float(token.symbol)):
+                raise self._error(token, "This number is too large.")
+            return Node(repr(float(token.symbol)).removesuffix(".0"), (), token.start)
+        if token.kind == "word":
+            return self._call(token, nesting) if token.symbol in FUNCTIONS else self._name(token)
+        if token.symbol in ("+", "-"):
+            operand = self._expression(BINDING[NEGATE], nesting)
+            return operand if token.symbol == "+" else self._operation(token, NEGATE, operand)
+        if token.symbol == "√":
+            return self._operation(token, "sqrt", self._operand(nesting + 1))
+        if token.symbol in _CLOSERS:
+            inside = self._expression(0, nesting)
+            self._close(_CLOSERS[token.symbol], token)
+            return self._operation(token, "abs", inside) if token.symbol == "|" else inside
+        if token.symbol == END:
+            raise self._error(token, "The formula ends where a name or a number should follow.")
+        if token.symbol in (*_OPERATORS, *_CLOSERS.values(), ","):
+            raise self._error(token, f"A name or a number should come before this {token.symbol}")
+        raise self._stray(token)
+
+    def _name(self, token: Token) -> Node:
+        name, other = token.symbol, GLOBAL if self._side == LOCAL else LOCAL
+        if name in NAMES[self._side]:
+            return Node(name, (), token.start)
+        if name in NAMES[other]:
+            counts = " Here, tf_all and tf_c count the term." * (name == "tf")
+            raise self._error(token, f"{name} is a {other} name: use it in the {other} formula.{counts}")
+        kind = "function" if self._next.symbol == "(" else "name"
+        raise self._error(token, f"There is no {kind} {name[:30]}. {_suggestion(name, self._side, kind)}")
+
+    def _call(self, token: Token, nesting: int) -> Node:
+        name = token.symbol
+        if name in REDUCERS and self._side == LOCAL:
+            raise self._error(token, f"{name} runs over the classes: use it in the global formula.")
+        if name in REDUCERS and self._next.symbol in FUNCTIONS:  # as papers print it: max_c h(n_c / N_c)
+            arguments = [self._operand(nesting + 1)]
+        elif self._next.symbol in ("(", "[", "{"):
+            opener, arguments = self._ahead.pop(), [self._expression(0, nesting)]
+            while self._next.symbol == ",":
+                self._ahead.pop()
+                arguments.append(self._expression(0, nesting))
+            self._close(_CLOSERS[opener.symbol], opener)
+        else:
+            raise self._error(token, f"{self._typed(token)} needs brackets: {self._typed(token)}(…).")
+        if name in EXTREMES and len(arguments) == 1:
+            meant = f" Did you mean {name}_c?" * bool(arguments[0].by_class)
+            raise self._error(token, f"{name} compares two or more values, as in {name}(1, …).{meant}")
+        if name not in EXTREMES and len(arguments) > 1:
+            hint = "For another base use log2 or log10." if name == "ln" else _HINTS[","]
+            raise self._error(token, f"{self._typed(token)} takes one value, not {len(arguments)}. {hint}")
+        if name in REDUCERS and not arguments[0].by_class:
+            raise self._error(token, f"{name} needs something that differs by class, such as n_c, N_c or tf_c.")
+        return self._operation(token, name, *arguments)
+
+    def _close(self, closer: str, opener: Token) -> None:
+        token = self._ahead.pop()
+        if token.symbol == closer:
+            return
+        if token.symbol == END:
+            raise self._error(opener, f"This {opener.symbol} is never closed.")
+        if token.kind != "sign" or token.symbol in (*_CLOSERS, "√"):
+            raise self._error(token, f"An operator is missing before {self._typed(token)}. To multiply, write *.")
+        if token.symbol in _CLOSERS.values():
+            raise self._error(token, f"This {token.symbol} closes nothing" + f": {closer} is due" * bool(closer) + ".")
+        raise self._stray(token)
+
+    def _operation(self, token: Token, symbol: str, *arguments: Node) -> Node:
+        self._operations += max(1, len(arguments) - 1)
+        if self._operations > MAX_OPERATIONS:
+            raise self._error(token, f"A formula may have {MAX_OPERATIONS} operations, and this has more.")
+        node = Node(symbol, arguments, token.start)
+        self._check_depth(token, node.depth)
+        return node
+
+    def _check_depth(self, token: Token, depth: int) -> None:
+        if depth > MAX_DEPTH:
+            raise self._error(token, f"A formula may go {MAX_DEPTH} brackets or operations deep, and this goes deeper.")
+
+    def _typed(self, token: Token) -> str:
+        return self._text[token.start : token.stop][:30]
+
+    def _stray(self, token: Token) -> FormulaError:
+        hint = _HINTS.get(token.symbol, "The operators are + - * / and ^.")
+        return self._error(token, f"{self._typed(token)!r} has no meaning here. {hint}")
+
+    def _error(self, token: Token, problem: str) -> FormulaError:
+        before = " ".join(self._text[: token.start].split())
+        after = f", after {'…' * (len(before) > 24) + before[-24:]!r}" if before else ""
+        error = FormulaError(f"{self._side}_formula, at character {token.start + 1}{after}: {problem}")
+        error.problem, error.start, error.stop = problem, token.start, token.stop
+        return error
+
+
+def _suggestion(typed: str, side: str, kind: str) -> str:
+    here = list(FUNCTIONS if kind == "function" else NAMES[side])
+    other = GLOBAL if side == LOCAL else LOCAL
+    known = [*here, *NAMES[side], *NAMES[other], *FUNCTIONS]
+    plain = typed.lower().replace("_", "")
+    alike = sorted((name for name in known if name.lower().replace("_", "") == plain), key=lambda n: n[0] != typed[0])
+    joined = [
+        f"{typed[:cut]} * {typed[cut:]}" for cut in range(len(typed)) if {typed[:cut], typed[cut:]} <= set(NAMES[side])
+    ]
+    lowered = {name.lower(): name for name in reversed(known)}
+    close = [lowered[name] for name in difflib.get_close_matches(typed.lower(), lowered, 3)]
+    shuffled = [name for name in here if sorted(name) == sorted(typed)]
+    close.sort(key=lambda name: name not in here)
+    meant = next(filter(None, [*alike, USUAL_NAMES.get(typed.lower()), *shuffled, *joined, *close]), None)
+    if meant is None:
+        return f"The {kind}s include {', '.join(here[:11] if kind == 'function' else here[:7])}."
+    return f"Did you mean {meant}{f', in the {other} formula' * (meant in NAMES[other])}?"

@@ -1,0 +1,95 @@
+"""A parsed formula, and the same as plain text."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from stclib.formula.names import CLASS_NAMES, REDUCERS
+
+NEGATE = "negate"
+BINDING = {"+": 1, "-": 1, "*": 2, "/": 2, NEGATE: 3, "^": 4}
+TIGHTEST = 5  # a name, a number or a call
+_SIGNS = {"+": " + ", "-": " − ", "*": " · ", "/": " / ", "^": "^"}
+
+
+@dataclass(frozen=True)
+class Node:
+    """A number or a name, or with `arguments` an operator or a function."""
+
+    symbol: str
+    arguments: tuple["Node", ...] = ()
+    start: int = field(default=0, compare=False)  # in the text that was typed
+
+    @property
+    def is_number(self) -> bool:
+        return self.symbol[0].isdigit()
+
+    @property
+    def binding(self) -> int:
+        return BINDING.get(self.symbol, TIGHTEST)
+
+    @cached_property
+    def depth(self) -> int:
+        return 1 + max((argument.depth for argument in self.arguments), default=0)
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        return frozenset(node.symbol for node in self.walk() if not node.arguments and not node.is_number)
+
+    @cached_property
+    def by_class(self) -> "Node | None":
+        """The first name in it that still has a value for each class."""
+        if self.symbol in CLASS_NAMES:
+            return self
+        return None if self.symbol in REDUCERS else next(filter(None, (a.by_class for a in self.arguments)), None)
+
+    @cached_property
+    def text(self) -> str:
+        return written(self, {})
+
+    def walk(self) -> Iterator["Node"]:
+        """Each part before the whole."""
+        for argument in self.arguments:
+            yield from argument.walk()
+        yield self
+
+
+ONE = Node("1")
+
+
+def written(node: Node, instead: Mapping[str, str]) -> str:
+    """With only the brackets that it needs. Parts whose text is in `instead` are replaced, as by their values."""
+    if instead and node.text in instead:
+        return instead[node.text]
+    parts = [written(argument, instead) for argument in node.arguments]
+    if node.symbol not in BINDING:
+        return f"{node.symbol}({', '.join(parts)})" if parts else node.symbol
+    parts = [f"({part})" if needed else part for part, needed in zip(parts, bracketed(node), strict=True)]
+    return f"−{parts[0]}" if node.symbol == NEGATE else _SIGNS[node.symbol].join(parts)
+
+
+def bracketed(node: Node) -> list[bool]:
+    """Which of an operator's arguments need brackets."""
+    first, last = node.arguments[0], node.arguments[-1]
+    if node.symbol == NEGATE:
+        return [first.binding <= node.binding]
+    if node.symbol == "^":
+        return [first.binding <= node.binding, last.binding < node.binding]
+    return [first.binding < node.binding, last.binding <= node.binding or last.symbol == NEGATE]
+
+
+def factors(node: Node, divides: bool = False) -> list[tuple[Node, bool]]:
+    """The node as a product: each factor, and whether it divides."""
+    if node.symbol not in ("*", "/"):
+        return [(node, divides)]
+    left, right = node.arguments
+    return factors(left, divides) + factors(right, divides != (node.symbol == "/"))
+
+
+def product(parts: list[tuple[Node, bool]]) -> Node:
+    """The reverse of `factors`."""
+    whole = ONE
+    for part, divides in parts:
+        if part != ONE:
+            whole = part if whole is ONE and not divides else Node("/" if divides else "*", (whole, part))
+    return whole
