@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from stclib.catalogue import factors_of
 from stclib.experiment.weight_tables import WeightTables, document_weights, term_across_schemes
 from stclib.settings import scheme_of, text_options
 from stclib.text.spans import mark_terms, typed_term
@@ -23,7 +22,7 @@ with page("Weights") as work:
     settings, corpus, scheme = work.settings, work.corpus, scheme_of(work.settings)
     st.title("Weights")
     st.markdown(f"**{settings.scheme}**: `weight = {scheme.formula}`. {scheme.summary}")
-    parts = [f"`{name} = {factor.formula}`" for name, factor in factors_of(settings.scheme, settings.entropy).items()]
+    parts = [f"`{name} = {factor.formula}`" for name, factor in scheme.factor_records(settings.entropy).items()]
     parts += ["`P = 1 + Ws + a·U` (reconstructed)"] * scheme.positions
     st.caption("\u2003".join([*parts, "Learnt from the training documents; Method explains each symbol."]))
     if settings.subwords:

@@ -5,116 +5,45 @@ Menus, command-line choices, validation and the formulas on screen all come from
 
 from dataclasses import dataclass
 
-WEIGHTS = {
-    "title_weight": "Title",
-    "abstract_weight": "Abstract",
-    "first_paragraph_weight": "First paragraph",
-    "a": "Evenness coefficient a",
-}
+from stclib.formula.names import ENTROPIES as ENTROPIES
+from stclib.formula.names import SLIDERS, Name
+from stclib.formula.scheme import Scheme as Scheme
+
+WEIGHTS = dict(zip(SLIDERS, ["Title", "Abstract", "First paragraph", "Evenness coefficient a"], strict=True))
 ZONE_WEIGHTS = tuple(WEIGHTS)[:3]
 ZONES = ("title", "abstract", "first paragraph", "rest")
 
-
-@dataclass(frozen=True)
-class Factor:
-    """A term's global factor, learnt from the training documents."""
-
-    formula: str
-    meaning: str
-    needs_labels: bool
-
-
-FACTORS = {
-    "idf": Factor("log10(N/n + 0.01)", "high for a rare term", False),
-    "E": Factor("by the entropy reading", "Document Distribution Entropy (reconstructed)", True),
-    "K": Factor(
-        "1 − Σ h(q_c) / log2 C, with q_c ∝ n_c/N_c + 0.1/N",
-        "class contrast: 0 for a term spread evenly over the classes, near 1 for a term of one class",
-        True,
-    ),
-    "bm25_idf": Factor("ln(1 + (N − n + 0.5) / (n + 0.5))", "high for a rare term", False),
-    "rf": Factor("max_c log2(2 + n_c / max(1, n − n_c))", "relevance frequency in the best class", True),
-    "igm": Factor(
-        "1 + 7 · f_1 / Σ r·f_r, with f the n_c in falling order",
-        "inverse gravity moment: high when one class leads",
-        True,
-    ),
-    "bdc": Factor(
-        "1 − Σ h(q_c) / log2 C, with q_c ∝ the term's share of class c's tokens",
-        "balanced distributional concentration",
-        True,
-    ),
-}
-
-
-@dataclass(frozen=True)
-class Scheme:
-    """weight = local · (product of `factors`) ** `exponent` · P, the last only with `positions`."""
-
-    formula: str
-    summary: str
-    source: str
-    local: str
-    factors: tuple[str, ...]
-    exponent: float = 1.0
-    positions: bool = False
-
-    @property
-    def weights(self) -> tuple[str, ...]:
-        """The sliders that this scheme reads."""
-        if self.positions:
-            return tuple(WEIGHTS)
-        return ZONE_WEIGHTS if self.local == "saturated" else ()
-
-
+CUSTOM = "custom"  # not among SCHEMES: its formulas are in the settings
 SCHEMES = {
-    "tfidf": Scheme("tf · idf", "Counts a term, and discounts common ones.", "the classic baseline", "tf", ("idf",)),
-    "itc": Scheme(
-        "log10(1 + tf) · idf", "TF-IDF in which repeats count for less.", "Li and Qu's second baseline", "log", ("idf",)
-    ),
+    "tfidf": Scheme("tf", "idf", "Counts a term, and discounts common ones.", "the classic baseline"),
+    "itc": Scheme("log10(1 + tf)", "idf", "TF-IDF in which repeats count for less.", "Li and Qu's second baseline"),
     "improved-itc": Scheme(
-        "log10(1 + tf) · idf · E · P",
+        "log10(1 + tf) * P",
+        "idf * E",
         "ITC, raised by a term's entropy and by where it stands in the text.",
         "Li and Qu, with E and P reconstructed from their prose",
-        "log",
-        ("idf", "E"),
-        positions=True,
     ),
     "contrast-itc": Scheme(
-        "log10(1 + tf) · sqrt(idf · K) · P",
+        "log10(1 + tf) * P",
+        "sqrt(idf * K)",
         "ITC that favours terms which tell classes apart, and terms in prominent places.",
         "stclib's own; K is the class entropy of tf-bdc, smoothed and on document counts",
-        "log",
-        ("idf", "K"),
-        exponent=0.5,
-        positions=True,
     ),
     "bm25f": Scheme(
-        "bm25_idf · x / (1.2 + x)",
+        "x / (1.2 + x)",
+        "bm25_idf",
         "Search engines' weighting: repeats saturate, and each zone is weighted and length-normalised.",
         "BM25 with fields",
-        "saturated",
-        ("bm25_idf",),
     ),
-    "tf-rf": Scheme(
-        "log10(1 + tf) · rf", "Favours terms more common in one class than outside it.", "Lan et al.", "log", ("rf",)
-    ),
-    "tf-igm": Scheme(
-        "sqrt(tf) · igm", "Favours terms concentrated in their leading class.", "Chen et al.", "sqrt", ("igm",)
-    ),
-    "tf-bdc": Scheme("tf · bdc", "Favours terms with low entropy over the classes.", "Wang et al.", "tf", ("bdc",)),
-}
-
-ENTROPIES = {
-    "boost": Factor("1 + max_c h(n_c/N_c)", "like P, the factor only raises a weight", True),
-    "category": Factor("max_c h(n_c/N_c)", "the term's information within a class", True),
-    "collection": Factor("h(n/N)", "the paper's definition, to the letter", False),
-    "off": Factor("1", "the position factor alone", False),
+    "tf-rf": Scheme("log10(1 + tf)", "rf", "Favours terms more common in one class than outside it.", "Lan et al."),
+    "tf-igm": Scheme("sqrt(tf)", "igm", "Favours terms concentrated in their leading class.", "Chen et al."),
+    "tf-bdc": Scheme("tf", "bdc", "Favours terms with low entropy over the classes.", "Wang et al."),
 }
 
 
-def factors_of(scheme: str, entropy: str) -> dict[str, Factor]:
-    return {name: ENTROPIES[entropy] if name == "E" else FACTORS[name] for name in SCHEMES[scheme].factors}
+def factors_of(scheme: str, entropy: str) -> dict[str, Name]:
+    """Until the report calls `Scheme.factor_records`."""
+    return SCHEMES[scheme].factor_records(entropy) if scheme in SCHEMES else {}
 
 
 @dataclass(frozen=True)

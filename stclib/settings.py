@@ -5,6 +5,7 @@ import numbers
 import os
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict, dataclass, field, fields, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import IO, Any
 
@@ -13,21 +14,25 @@ import Stemmer
 from stclib import settings_file
 from stclib.catalogue import (
     CLASSIFIERS,
+    CUSTOM,
     ENTROPIES,
     PRESETS,
     SCHEMES,
     SELECTORS,
     TRANSITIONS,
     WEIGHTS,
+    ZONE_WEIGHTS,
     Scheme,
-    factors_of,
 )
 from stclib.errors import StclibError
 from stclib.files import write_atomically
+from stclib.formula.names import GLOBAL, LOCAL
+from stclib.formula.parser import parse
 from stclib.stop_lists import STOP_LISTS, stop_list
 
 MAX_WEIGHT = 1e9  # far past any effect, and far short of overflow
 DEFAULT_KEEP = "20%"
+FORMULAS = {LOCAL: "local_formula", GLOBAL: "global_formula"}
 STEMMERS = tuple(Stemmer.algorithms())
 
 
@@ -57,9 +62,9 @@ def _one_of(choices: Iterable[str]) -> str:
 class Settings:
     """How texts are weighted and classified. docs/reference.md describes each field."""
 
-    scheme: str = _setting("contrast-itc", _one_of(SCHEMES))
-    local_formula: str | None = _setting(None, "For the custom scheme: the part of a weight from the text itself.")
-    global_formula: str | None = _setting(None, "For the custom scheme: the part learnt from the training documents.")
+    scheme: str = _setting("contrast-itc", _one_of([*SCHEMES, CUSTOM]))
+    local_formula: str | None = _setting(None, "For the custom scheme: the text's own part, such as log10(1 + tf) * P.")
+    global_formula: str | None = _setting(None, "For the custom scheme: the learnt part, such as sqrt(idf * K).")
     title_weight: float = _setting(1.0, "Added to P for a term in the title.")
     abstract_weight: float = _setting(0.5, "The same for the abstract.")
     first_paragraph_weight: float = _setting(0.25, "The same for the first paragraph.")
@@ -83,7 +88,7 @@ class Settings:
     first_terms: int | None = _setting(None, "Keep only the first N terms of each text.")
 
     def __post_init__(self) -> None:
-        check_choice("scheme", self.scheme, SCHEMES)
+        check_choice("scheme", self.scheme, [*SCHEMES, CUSTOM])
         check_choice("entropy", self.entropy, ENTROPIES)
         check_choice("classifier", self.classifier, CLASSIFIERS)
         check_choice("transition", self.transition, TRANSITIONS)
@@ -104,8 +109,14 @@ class Settings:
             tidy["beta"] = _number("beta", self.beta, 1)
         if self.target_accuracy is not None:
             tidy["target_accuracy"] = _share("target_accuracy", self.target_accuracy)
-        for name in ("meaning", "local_formula", "global_formula"):
-            tidy[name] = _text(name, getattr(self, name))
+        tidy["meaning"] = _text("meaning", self.meaning)
+        formulas = {name: _formula(side, getattr(self, name)) for side, name in FORMULAS.items()}
+        if self.scheme == CUSTOM and not any(formulas.values()):
+            raise StclibError(
+                "The custom scheme needs local_formula, global_formula or both, such as log10(1 + tf) * P and "
+                "sqrt(idf * K)."
+            )
+        tidy |= formulas
         if self.first_terms is not None:
             tidy["first_terms"] = _count("first_terms", self.first_terms)
         for name, value in tidy.items():
@@ -150,7 +161,11 @@ def load_settings_file(source: str | Path | IO[bytes]) -> tuple[Settings, dict[s
 
 
 def scheme_of(settings: Settings) -> Scheme:
-    return SCHEMES[settings.scheme]
+    """A formula that is left out is 1."""
+    return SCHEMES.get(settings.scheme) or _own_scheme(settings.local_formula or "1", settings.global_formula or "1")
+
+
+_own_scheme = lru_cache(maxsize=64)(Scheme)  # a scheme remembers what it has read from its trees
 
 
 def text_options(settings: Settings) -> TextOptions:
@@ -162,17 +177,24 @@ def changed_from_defaults(settings: Settings) -> dict[str, Any]:
 
 
 def scheme_needs_labels(settings: Settings) -> bool:
-    return any(factor.needs_labels for factor in factors_of(settings.scheme, settings.entropy).values())
+    return scheme_of(settings).needs_labels(settings.entropy)
 
 
 def needs_labels(settings: Settings) -> bool:
     return scheme_needs_labels(settings) or bool(settings.select and SELECTORS[settings.select].needs_labels)
 
 
+def live_weights(settings: Settings) -> tuple[str, ...]:
+    """The position sliders that the scheme reads. Meaning reads the zones' under any scheme."""
+    read = {*scheme_of(settings).weights, *(ZONE_WEIGHTS if settings.meaning else ())}
+    return tuple(name for name in WEIGHTS if name in read)
+
+
 def effective(settings: Settings) -> Settings:
     """The same settings with those that cannot affect the result at their defaults: a cache key."""
-    scheme = scheme_of(settings)
-    idle = [name for name in WEIGHTS if name not in scheme.weights]
+    scheme, live = scheme_of(settings), live_weights(settings)
+    idle = [name for name in WEIGHTS if name not in live]
+    idle += [] if settings.scheme == CUSTOM else FORMULAS.values()
     idle += [] if "E" in scheme.factors else ["entropy"]
     idle += ["target_accuracy"] + ([] if settings.meaning else ["meaning_weight"])
     idle += [] if settings.select else ["keep"]
@@ -213,6 +235,17 @@ def _text(name: str, value: Any) -> str | None:
     if not isinstance(value, str | os.PathLike | None):
         raise StclibError(f"{name} must be text; got {value!r}.")
     return str(os.fspath(value or "")).strip() or None
+
+
+def _formula(side: str, value: Any) -> str | None:
+    if isinstance(value, numbers.Real) and not isinstance(value, bool):  # as a link or a JSON file may give "1"
+        value = str(value)
+    if not isinstance(value, str | None):
+        raise StclibError(f"{FORMULAS[side]} must be text; got {value!r}.")
+    if not value or value.isspace():
+        return None
+    parse(value, side)
+    return " ".join(value.split())
 
 
 def _count(name: str, value: Any) -> int:

@@ -1,23 +1,29 @@
 """Weights as tables, with every factor: by document, by class and by term."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
-from stclib.catalogue import SCHEMES, WEIGHTS
+from stclib.catalogue import CUSTOM, SCHEMES, WEIGHTS
+from stclib.errors import StclibError
+from stclib.formula.names import LOCAL_NAMES
+from stclib.formula.tree import Node
 from stclib.model.training import TrainingSet
 from stclib.settings import Settings, scheme_of
 from stclib.text.index import Index
 from stclib.text.vocabulary import Vocabulary
 from stclib.threads import slices
 from stclib.weighting import local
-from stclib.weighting.factors import global_weights, named_factors
-from stclib.weighting.space import Embedded
+from stclib.weighting.factors import Terms, term_weights
 from stclib.weighting.statistics import inverse, row_lengths, unit_rows
 
 _DOCUMENTS_PER_BATCH = 5_000
+_POSITION = {"Ws": "Ws", "U": "U", "P": "position_factor"}
+_COUNTS = [name for name in LOCAL_NAMES if name not in ("tf", *_POSITION, *WEIGHTS)]
 
 
 class WeightTables:
@@ -30,8 +36,9 @@ class WeightTables:
 
     @cached_property
     def _factors(self) -> dict[str, np.ndarray]:
-        factors = named_factors(self._training.stats, self._settings)
-        return {name: values[self._kept] for name, values in factors.items()}
+        terms, names = Terms(self._training.stats, self._settings.entropy), scheme_of(self._settings).factors
+        factors = {name: terms.values(Node(name), self._kept) for name in names}
+        return factors | ({"global": self._embedded.space.weights} if self._settings.scheme == CUSTOM else {})
 
     def of_every_document(self) -> Iterator[pd.DataFrame]:
         words = self._embedded.words
@@ -43,29 +50,32 @@ class WeightTables:
         """A row per (document, term). `raw_weight` is the product of the factors, `weight` it at length 1."""
         settings, space, scheme = (sliders or self._settings, self._embedded.space, scheme_of(self._settings))
         words = index.within(space.vocabulary)
-        raw = Embedded(space, words, None, None).word_weights(settings)
+        raw = self._word_weights(words, settings)
         columns = {
             "document": words.documents() + 1,
             "term": _names(space.vocabulary, words.term_ids),
             "weight": raw.data * inverse(row_lengths(raw))[words.documents()],
             "tf": words.tf,
         }
-        if scheme.local == "saturated":
-            columns["x"] = local.weighted_counts(words, settings, space.mean_zone_lengths)
-        columns["local"] = local.count_weights(words, settings, space.mean_zone_lengths)
-        columns |= {name: values[words.term_ids] for name, values in self._factors.items()}
-        if scheme.positions:
-            columns["Ws"], columns["U"] = local.zone_sums(settings)[words.zones], words.evenness
-            columns["position_factor"] = local.position_factor(words, settings)
+
+        def values(tree: Node) -> np.ndarray:
+            return local.local_values(tree, words, settings, space.mean_zone_lengths)
+
+        read = scheme.local_tree.names | ({"Ws", "U"} if "P" in scheme.local_tree.names else set())
+        columns |= {name: values(Node(name)) for name in _COUNTS if name in read}
+        columns["local"] = values(scheme.count_part if scheme.positions else scheme.local_tree)
+        columns |= {name: factor[words.term_ids] for name, factor in self._factors.items()}
+        columns |= {title: values(Node(name)) for name, title in _POSITION.items() if name in read}
         return pd.DataFrame(columns | {"raw_weight": raw.data})
 
     def top_terms(self, code: int, limit: int) -> pd.DataFrame:
-        """The terms of highest mean weight in a class's training documents."""
+        """The terms whose mean weight in a class's training documents is furthest from 0."""
         weights = self._class_means(code)[1]
-        found = np.flatnonzero(weights > 0)
+        sizes = np.abs(weights)
+        found = np.flatnonzero(sizes)
         if len(found) > limit:
-            found = found[weights[found] >= np.partition(weights[found], -limit)[-limit]]
-        top = found[np.argsort(-weights[found], kind="stable")[:limit]]
+            found = found[sizes[found] >= np.partition(sizes[found], -limit)[-limit]]
+        top = found[np.argsort(-sizes[found], kind="stable")[:limit]]
         return pd.DataFrame({"term": self._embedded.space.vocabulary.names(top), "weight": weights[top]})
 
     def of_class(self, code: int) -> pd.DataFrame:
@@ -82,21 +92,29 @@ class WeightTables:
             "n": self._training.stats.df[self._kept[ids]],
         }
         table = pd.concat([pd.DataFrame(leading, index=ids), table], axis=1)
-        return table.sort_values("weight", ascending=False, kind="stable", ignore_index=True)
+        return table.sort_values("weight", key=np.abs, ascending=False, kind="stable", ignore_index=True)
 
     def _class_means(self, code: int) -> tuple[Index, np.ndarray]:
         members = np.flatnonzero(self._training.codes[self._training.classes()] == code)
         words = self._embedded.words.rows(members)
-        vectors = unit_rows(Embedded(self._embedded.space, words, None, None).word_weights(self._settings))
+        vectors = unit_rows(self._word_weights(words, self._settings))
         return words, vectors.sum(axis=0) / max(1, len(members))
+
+    def _word_weights(self, words: Index, settings: Settings) -> sparse.csr_array:
+        space = self._embedded.space
+        return words.matrix(
+            local.local_weights(words, settings, space.mean_zone_lengths) * space.weights[words.term_ids]
+        )
 
 
 def document_weights(training: TrainingSet, settings: Settings, index: Index, document: int) -> pd.DataFrame:
     """One document's table by term, heaviest first, with `flat`: the weight with every position weight at 0."""
     row, tables = index.rows(np.array([document])), WeightTables(training, settings)
-    flat = tables.of_documents(row, settings.replace(**dict.fromkeys(WEIGHTS, 0)))["weight"]
-    table = tables.of_documents(row).assign(flat=flat).set_index("term", drop=False)
-    return table.sort_values("weight", ascending=False, kind="stable")
+    table = tables.of_documents(row).assign(flat=np.nan)
+    with suppress(StclibError):  # a formula of one's own may divide by a slider
+        table["flat"] = tables.of_documents(row, settings.replace(**dict.fromkeys(WEIGHTS, 0)))["weight"]
+    table = table.set_index("term", drop=False)
+    return table.sort_values("weight", key=np.abs, ascending=False, kind="stable")
 
 
 def term_across_schemes(training: TrainingSet, settings: Settings, term: str) -> pd.DataFrame:
@@ -106,17 +124,15 @@ def term_across_schemes(training: TrainingSet, settings: Settings, term: str) ->
     if term_id < 0 or not kept[term_id]:
         return pd.DataFrame(columns=["scheme", "code", "weight"])
     holders = training.index.documents()[training.index.term_ids == term_id]
-    index, means, sizes = (
-        training.index.rows(holders),
-        training.index.zone_lengths.mean(axis=0),
-        training.stats.class_sizes,
-    )
+    index = training.index.rows(holders).within(training.index.vocabulary.subset(kept))
+    means, sizes = training.index.zone_lengths.mean(axis=0), training.stats.class_sizes
+    own = index.term_ids == kept[:term_id].sum()
     tables = []
-    for scheme in SCHEMES:
+    for scheme in dict.fromkeys([*SCHEMES, settings.scheme]):
         variant = settings.replace(scheme=scheme)
-        weights = (global_weights(training.stats, variant) * kept)[index.term_ids]
+        weights = term_weights(training.stats, variant, training.index.vocabulary, kept)[index.term_ids]
         vectors = unit_rows(index.matrix(weights * local.local_weights(index, variant, means)))
-        totals = np.bincount(training.classes()[holders], vectors.data[index.term_ids == term_id], len(sizes))
+        totals = np.bincount(training.classes()[holders], vectors.data[own], len(sizes))
         tables.append(pd.DataFrame({"scheme": scheme, "code": training.codes, "weight": totals / sizes}))
     return pd.concat(tables, ignore_index=True)
 

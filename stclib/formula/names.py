@@ -68,9 +68,7 @@ FACTORS = {
     ),
     "bm25_idf": Name("BM25's idf: high for a rare term", "ln(1 + (N - n + 0.5) / (n + 0.5))"),
     "rf": Name("relevance frequency in the best class", "max_c(log2(2 + n_c / max(1, n - n_c)))", True),
-    "igm": Name(
-        "inverse gravity moment: high when one class leads", "1 + 7 * max_c(n_c) / sum_c(rank_c * n_c)", True
-    ),
+    "igm": Name("inverse gravity moment: high when one class leads", "1 + 7 * max_c(n_c) / sum_c(rank_c * n_c)", True),
     "bdc": Name("balanced distributional concentration", "1 - sum_c(h(p_c)) / log2(C)", True),
 }
 

@@ -2,7 +2,7 @@
 
 import difflib
 import math
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from stclib.errors import StclibError
 from stclib.formula.names import EXTREMES, FUNCTIONS, GLOBAL, LOCAL, NAMES, REDUCERS, USUAL_NAMES
@@ -38,6 +38,13 @@ def parse(text: str, side: str) -> Node:
     return _Parser(text, side).formula()
 
 
+@cache
+def definition(formula: str) -> Node:
+    """The tree of a name's own formula, which may have a value for each class."""
+    side = LOCAL if any(formula == name.formula for name in NAMES[LOCAL].values()) else GLOBAL
+    return _Parser(formula, side).whole()
+
+
 class _Parser:
     def __init__(self, text: str, side: str) -> None:
         self._text, self._side, self._operations = text, side, 0
@@ -46,11 +53,15 @@ class _Parser:
             raise self._error(Token("", "sign", MAX_LENGTH, len(text)), problem)
         self._ahead = list(tokens(text))[::-1]
 
-    def formula(self) -> Node:
+    def whole(self) -> Node:
         if self._next.symbol == END:
             raise self._error(self._next, "The formula is empty. Write 1 for a factor that changes nothing.")
         tree = self._expression(0, 0)
         self._close(END, self._next)
+        return tree
+
+    def formula(self) -> Node:
+        tree = self.whole()
         if name := tree.by_class:
             problem = f"{name.symbol} has a value for each class. Put it inside max_c(…), sum_c(…) or mean_c(…)."
             raise self._error(Token(name.symbol, "word", name.start, name.start + len(name.symbol)), problem)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from stclib.formula.names import FACTORS, GLOBAL, LOCAL, LOCAL_NAMES, SLIDERS, described
+from stclib.formula.names import FACTORS, GLOBAL, LOCAL, LOCAL_NAMES, SLIDERS, Name, described
 from stclib.formula.parser import parse
 from stclib.formula.tree import NEGATE, ONE, Node, factors, product
 
@@ -45,6 +45,9 @@ class Scheme:
     def weights(self) -> tuple[str, ...]:
         """The sliders that it reads."""
         return _sliders(self.local_tree)
+
+    def factor_records(self, entropy: str) -> dict[str, Name]:
+        return {name: described(name, entropy) for name in self.factors}
 
     def needs_labels(self, entropy: str) -> bool:
         return any(described(name, entropy).needs_labels for name in self.global_tree.names)

@@ -37,7 +37,9 @@ def tokens(text: str) -> Iterator[Token]:
         symbol, kind = _SPELLINGS.get(match[0], match[0]), match.lastgroup or "sign"
         if kind == "number":
             symbol = symbol.replace("−", "-")
-        yield Token(symbol, "word" if symbol == "sum_c" else kind, folded[match.start()][1], folded[match.end() - 1][1] + 1)
+        yield Token(
+            symbol, "word" if symbol == "sum_c" else kind, folded[match.start()][1], folded[match.end() - 1][1] + 1
+        )
     yield Token(END, "sign", len(text.rstrip()), len(text.rstrip()))
 
 

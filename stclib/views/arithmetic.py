@@ -2,11 +2,10 @@
 
 import pandas as pd
 
-from stclib.catalogue import ZONES, factors_of
+from stclib.catalogue import ZONES
 from stclib.settings import Settings, scheme_of
 from stclib.text.spans import MarkedText
 
-_LOCAL = {"tf": "tf", "log": "log10(1 + tf)", "sqrt": "sqrt(tf)", "saturated": "x / (1.2 + x)"}
 _SHOWN_POSITIONS = 30
 
 
@@ -22,8 +21,8 @@ def arithmetic(entry: pd.Series, text: MarkedText, settings: Settings) -> pd.Dat
 
     if "x" in entry:
         add("x", "x", "Σ over zones of (1 + zone weight) · count / length norm")
-    add("local", "local", _LOCAL[scheme.local])
-    for name, factor in factors_of(settings.scheme, settings.entropy).items():
+    add("local", "local", (scheme.count_part if scheme.positions else scheme.local_tree).text)
+    for name, factor in scheme.factor_records(settings.entropy).items():
         add(name, name, factor.formula)
     if scheme.positions:
         add("Ws", "Ws", f"it occurs in: {zones}")

@@ -3,6 +3,7 @@
 from jinja2 import Environment, PackageLoader, select_autoescape
 
 from stclib import catalogue
+from stclib.formula.names import FACTORS
 
 TEMPLATES = Environment(
     loader=PackageLoader("stclib.views"),
@@ -19,7 +20,7 @@ RECONSTRUCTED = (
 
 
 def method_markdown() -> str:
-    return TEMPLATES.get_template("method.md").render(vars(catalogue), reconstructed=RECONSTRUCTED)
+    return TEMPLATES.get_template("method.md").render(vars(catalogue), FACTORS=FACTORS, reconstructed=RECONSTRUCTED)
 
 
 if __name__ == "__main__":
