@@ -21,7 +21,7 @@ class Partition:
     ) -> None:
         if not isinstance(corpus, Corpus):
             raise StclibError(f"Experiment takes what stclib.read_corpus returns, not a {type(corpus).__name__}.")
-        _check_options(test_share, folds, seed)
+        check_split(test_share, folds, seed)
         self.corpus, self.test_share, self.folds, self.seed = corpus, test_share, folds, seed
 
     @property
@@ -119,7 +119,7 @@ class Partition:
         )
 
 
-def _check_options(test_share: float | None, folds: int | None, seed: int) -> None:
+def check_split(test_share: float | None, folds: int | None, seed: int) -> None:
     if test_share is not None and folds is not None:
         raise StclibError("Give a test share or a number of folds, not both.")
     if test_share is not None and not (isinstance(test_share, numbers.Real) and 0 < test_share < 1):
