@@ -1,7 +1,12 @@
 """Reading and writing our own files: settings, models and reports."""
 
 import os
+import stat
+import tempfile
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import IO
 
@@ -41,21 +46,64 @@ def check_format(content: object, name: str, newest: int, kind: str) -> None:
         )
 
 
+def check_writable(path: str | Path) -> None:
+    """So that long work is not lost to a place that cannot take its result."""
+    if Path(path).is_dir():
+        raise StclibError(f"Cannot write {path}: it is a folder.")
+    if not is_stream(path):
+        with _writing(path), tempfile.TemporaryFile(dir=Path(path).resolve().parent):
+            pass
+
+
+def is_stream(path: str | Path) -> bool:
+    """A device, a pipe or an open descriptor: it is written to, never replaced."""
+    named = Path(path).absolute()
+    is_descriptor = named.as_posix().startswith(("/dev/std", "/dev/fd/", "/proc/self/fd/"))
+    return is_descriptor or (named.exists() and not named.is_file())
+
+
 def write_atomically(path: str | Path, data: bytes) -> None:
-    """A failed write leaves whatever was at `path` untouched."""
-    target = Path(path).resolve()
-    draft = target.parent / f".stclib-{uuid.uuid4().hex}.part"
-    try:
-        if target.exists() and not target.is_file():  # a device or pipe must not be replaced
-            target.write_bytes(data)
+    """A failed write leaves whatever was at `path` untouched, and a file that is replaced keeps its mode."""
+    with _writing(path):
+        if is_stream(path):
+            with Path(path).open("ab") as stream:
+                stream.write(data)
             return
-        with draft.open("xb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
+        target = Path(path).resolve()
+        draft = target.parent / f".stclib-{uuid.uuid4().hex}.part"
+        mode = stat.S_IMODE(target.stat().st_mode) if target.exists() else None
+        try:
+            with _named_when_whole(draft, 0o666 if mode is None else mode) as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            if mode is not None:
+                draft.chmod(mode)  # the umask may have narrowed it
+            draft.replace(target)
+        finally:
+            if draft.exists():
+                draft.unlink()
+
+
+@contextmanager
+def _named_when_whole(path: Path, mode: int) -> Iterator[IO[bytes]]:
+    """On Linux the file has no name until the block ends, so even `kill -9` leaves nothing behind."""
+    try:
+        nameless = os.open(path.parent, os.O_TMPFILE | os.O_WRONLY, mode)
+    except (AttributeError, OSError):  # another system, or a file system without nameless files
+        with open(path, "xb", opener=partial(os.open, mode=mode)) as file:
+            yield file
+        return
+    with os.fdopen(nameless, "wb") as file:
+        yield file
+        # With a descriptor among its arguments, os.link follows the link in /proc.
+        os.link(f"/proc/self/fd/{nameless}", path, src_dir_fd=nameless)
+
+
+@contextmanager
+def _writing(path: str | Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
-        raise StclibError(f"Cannot write {path}: {error.strerror}.") from error
-    finally:
-        if draft.exists():
-            draft.unlink()
+        cause = "its folder does not exist" if not Path(path).parent.is_dir() else error.strerror
+        raise StclibError(f"Cannot write {path}: {cause}.") from error

@@ -2,6 +2,7 @@
 
 import io
 import os
+import signal
 import sys
 
 import typer
@@ -33,6 +34,8 @@ def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="")
     arguments = sys.argv[1:] if arguments is None else arguments
+    # As an exit, a request to stop lets workers end and half-written files be removed.
+    earlier = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         status = app(arguments or ["--help"], prog_name="stclib", standalone_mode=False)
         sys.stdout.flush()
@@ -47,4 +50,6 @@ def main(arguments: list[str] | None = None) -> None:
             note(f"Error: {error}")
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         status = 1
+    finally:
+        signal.signal(signal.SIGTERM, earlier)
     sys.exit(status)

@@ -1,5 +1,6 @@
 """Flags that commands share. A command asks for a group by naming it as a parameter."""
 
+import glob
 import inspect
 import os
 import re
@@ -13,7 +14,7 @@ import typer
 from stclib.catalogue import PRESETS
 from stclib.errors import StclibError
 from stclib.files import read_bytes
-from stclib.settings import Settings
+from stclib.settings import Settings, load_settings_file
 from stclib.settings_file import MAX_SETTINGS_BYTES
 from stclib.stop_lists import STOP_LISTS, typed_words
 
@@ -81,6 +82,9 @@ def with_shared_options(command: Callable[..., None]) -> Callable[..., None]:
         for group in groups:
             flags = {name: values.pop(name) for name in _GROUPS[group][1]}
             values[group] = {name: value for name, value in flags.items() if value not in (None, [])}
+        if values.get("files"):
+            values["files"] = [path for name in values["files"] for path in _expanded(name)]
+        _take_split_from_settings_file(values)
         command(**values)
 
     parameters = [own[name].replace(kind=inspect.Parameter.KEYWORD_ONLY) for name in own if name not in groups]
@@ -97,15 +101,34 @@ def with_shared_options(command: Callable[..., None]) -> Callable[..., None]:
     return run
 
 
+def _expanded(name: str) -> list[str]:
+    """Windows shells leave a pattern such as *.csv to the program."""
+    return [name] if os.path.lexists(name) else sorted(glob.glob(name)) or [name]  # noqa: PTH207
+
+
+def _take_split_from_settings_file(values: dict[str, Any]) -> None:
+    """The file's split and seed apply wherever no flag gives them. It is read once, since it may be a pipe."""
+    choices = values.get("choices", {})
+    if "settings" not in choices:
+        return
+    choices["loaded"], saved = load_settings_file(choices["settings"])
+    for group in values.keys() & {"split", "seeding"}:
+        unsaid = _SEED if values[group].keys() & _SPLIT.keys() else _GROUPS[group][1]
+        values[group] = {name: value for name, value in saved.items() if name in unsaid} | values[group]
+
+
 def settings_from(choices: Flags, start: Settings | None = None) -> Settings:
     """Flags override the settings file or preset, which overrides `start`."""
     changes = dict(choices)
     if "settings" in changes and "preset" in changes:
         raise StclibError("Give --settings or --preset, not both. Other flags can change either.")
     if "settings" in changes:
-        start = Settings.load(changes.pop("settings"))
+        del changes["settings"]
+        start = changes.pop("loaded")
     if "preset" in changes:
         start = Settings.preset(changes.pop("preset"))
+    if changes.keys() & {"local_formula", "global_formula"}:
+        changes.setdefault("scheme", "custom")
     if "stop_words" in changes:
         changes["stop_words"] = _stop_words(changes["stop_words"])
     settings = (start or Settings()).replace(**changes)

@@ -5,11 +5,14 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
+
+from stclib.files import is_stream
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,6 +32,11 @@ def say(text: str = "") -> None:
 
 def note(text: str) -> None:
     print(_literal(text), file=sys.stderr)
+
+
+def saved(path: Path, detail: str = "") -> None:
+    """With `-o /dev/stdout`, this line must not end up in the file."""
+    (note if is_stream(path) else say)(f"Saved {path}{detail}.")
 
 
 def notes(texts: Iterable[str], write: Callable[[str], None] = note) -> None:

@@ -40,11 +40,17 @@ def test_evaluate_prints_the_librarys_result(run, news):
 def test_every_setting_is_a_flag_of_the_same_name(run):
     path = ROOT / "tests" / "fixtures" / "settings-v1.json"
     wanted, flags = Settings.load(path).to_dict(), []
-    for name in SETTING_NAMES:
+    for name in json.loads(path.read_text(encoding="utf-8"))["settings"]:
         value = ",".join(wanted[name]) if name == "stop_words" else wanted[name]
         flags += ["--" + name.replace("_", "-")] + [value] * (value is not True)
     for given in (flags, ["--settings", path]):
         assert json.loads(run("evaluate", NEWS, *given, "--json").out)["settings"] == wanted
+
+
+def test_help_names_a_flag_for_every_setting(run, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "200")
+    printed = run("evaluate", "--help").out
+    assert [name for name in SETTING_NAMES if f"--{name.replace('_', '-')} " not in printed] == []
 
 
 def test_flags_override_a_preset(run):
