@@ -1,6 +1,7 @@
 """Bar charts of classes and of terms."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import altair as alt
 import numpy as np
@@ -61,7 +62,8 @@ def _chart(name: str, data: pd.DataFrame, spec: dict, height: int | None = None)
 
 def class_bars(name: str, title: str, labels: Sequence[str], codes: np.ndarray, values: np.ndarray, form: str) -> Chart:
     data = _rows([labels[code] for code in codes], values, colours(codes), [format(value, form) for value in values])
-    return _chart(name, data, _bars(title))
+    note = f"{len(codes)} of {len(labels):,} classes." if len(codes) < len(labels) else ""
+    return replace(_chart(name, data, _bars(title)), note=note)
 
 
 def f_score_bars(result: Result, limit: int, height: int | None = None) -> Chart:
@@ -70,7 +72,8 @@ def f_score_bars(result: Result, limit: int, height: int | None = None) -> Chart
     if len(codes) > limit:
         codes = codes[np.argsort(f1[codes], kind="stable")[:limit]]
     data = _rows([result.labels[code] for code in codes], f1[codes], colours(codes), list(map(percent, f1[codes])))
-    return _chart("f-scores", data, _bars("F-score", fractions=True), height)
+    note = f"The {len(codes)} weakest of {len(f1):,} classes." if len(codes) == limit < len(f1) else ""
+    return replace(_chart("f-scores", data, _bars("F-score", fractions=True), height), note=note)
 
 
 def term_bars(terms: pd.DataFrame, code: int) -> Chart:

@@ -5,7 +5,7 @@ in columns with fixed names; order and colour travel in the table too.
 """
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, wraps
 from typing import Any, ParamSpec
@@ -14,6 +14,9 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
+from stclib.views.axis_labels import with_short_labels
+from stclib.views.rendering import render
+
 Spec = dict[str, Any]
 Parameters = ParamSpec("Parameters")
 
@@ -21,7 +24,7 @@ Parameters = ParamSpec("Parameters")
 PALETTE = ("#2a85c4", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#999933", "#aa4499", "#44aa99", "#8c8c8c")
 ACCENT, AGAINST, NEUTRAL = "#2a85c4", "#e07b28", "#8c93a0"
 INK = "currentColor"  # follows the page's text colour
-LABEL_LIMIT = 320
+LABEL_LIMIT = 480  # pixels; `axis_labels` shortens names well before it
 PICK = "pick"  # the name of a clickable chart's selection
 _FILE_WIDTH = 620
 _CLOSE = {"titlePadding": 8, "labelPadding": 7}
@@ -34,29 +37,44 @@ class Chart:
     spec: Spec
     height: int  # of the plot, without its axes
     width: int | None = None  # None fills the space there is
+    note: str = ""  # under the heading of a saved figure, such as which classes it shows
 
     def sized_spec(self) -> Spec:
         # Vega guesses the width of text, so the outermost labels need some slack.
-        spec = self.spec | {"height": self.height, "padding": {"left": 4, "right": 12, "top": 2, "bottom": 2}}
+        spec = self._labelled_spec() | {
+            "height": self.height,
+            "padding": {"left": 4, "right": 12, "top": 2, "bottom": 2},
+        }
         if self.width:
             return spec | {"width": self.width, "autosize": {"type": "pad"}}
         return spec | {"autosize": {"type": "fit-x", "contains": "padding"}}
 
     def svg(self) -> str:
-        import vl_convert
-
-        return vl_convert.vegalite_to_svg(self._standalone(), allowed_base_urls=[])
+        return pictures([self], "svg")[0].decode()
 
     def png(self) -> bytes:
-        import vl_convert
+        return pictures([self], "png")[0]
 
-        return vl_convert.vegalite_to_png(self._standalone(), scale=2, allowed_base_urls=[])
+    def pdf(self) -> bytes:
+        return pictures([self], "pdf")[0]
 
-    def _standalone(self) -> Spec:
-        values = json.loads(self.data.to_json(orient="records"))
+    def standalone_spec(self) -> Spec:
+        spec, values = self._labelled_spec(), json.loads(self.data.to_json(orient="records"))
         look = {"view": {"stroke": None}, "axis": _CLOSE | {"gridColor": "#e6e8ec", "domain": False, "ticks": False}}
-        size = {"height": self.height, "width": self.width or _FILE_WIDTH}
-        return self.spec | size | {"data": {"values": values}, "config": self.spec["config"] | look, "padding": 12}
+        spec = spec | {"height": self.height, "width": self.width or _FILE_WIDTH, "padding": 12}
+        if self.note:
+            spec["title"] = {"text": self.note, "fontSize": 11, "fontWeight": "normal", "anchor": "start"}
+        return spec | {"data": {"values": values}, "config": spec["config"] | look}
+
+    def _labelled_spec(self) -> Spec:
+        columns = (self.data[name] for name in self.data if name not in ("description", "figure", "colour"))
+        names = {cell for column in columns if column.dtype.kind == "O" for cell in column.tolist()}
+        return with_short_labels(self.spec, sorted(name for name in names if isinstance(name, str)))
+
+
+def pictures(charts: Sequence[Chart], kind: str) -> list[bytes]:
+    """Each chart as an svg, png or pdf file. Several at once take hardly longer than one."""
+    return render([chart.standalone_spec() for chart in charts], kind)
 
 
 def built_once(build: Callable[Parameters, Any]) -> Callable[Parameters, Spec]:

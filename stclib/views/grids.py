@@ -93,7 +93,9 @@ def confusion_matrix(
     turned = len(columns) * max(len(name) for name in names[columns]) > _LETTERS_ACROSS
     step = 12 if small else max(26, min(48, 300 // len(classes)))
     spec = _grid("Predicted class", "True class", turned, small, clickable)
-    return Chart("confusion-matrix", data, spec, height or step * len(classes), 10 * len(columns) if small else None)
+    note = f"The {len(classes)} most confused of {len(result.labels):,} classes." * (len(classes) < len(result.labels))
+    width = 10 * len(columns) if small else None
+    return Chart("confusion-matrix", data, spec, height or step * len(classes), width, note)
 
 
 def landscape_map(table: pd.DataFrame, across: str, down: str) -> Chart:
@@ -136,6 +138,6 @@ def term_map(table: pd.DataFrame, labels: Sequence[str], limit: int) -> Chart:
         }
     )
     data["description"] = data["down"] + ", " + data["across"] + ": " + data["figure"]
-    return Chart(
-        "term-across-schemes", data, _grid("Scheme", "Class", False, False, False), 34 * data["down"].nunique()
-    )
+    shown = data["down"].nunique()
+    note = f"The {shown} of {len(labels):,} classes in which the term weighs most." * (shown < len(labels))
+    return Chart("term-across-schemes", data, _grid("Scheme", "Class", False, False, False), 34 * shown, note=note)
