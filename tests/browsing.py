@@ -15,18 +15,22 @@ PATIENCE_MS = 90_000
 expect.set_options(timeout=PATIENCE_MS)
 
 
-@contextmanager
-def serving(command, **options):
-    """Yields the address and the process. `command` gets the port."""
+def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def serving(command, path="", **options):
+    """Yields the address and the process. `command` gets the port."""
+    port = free_port()
     process = subprocess.Popen(command(port), stdout=subprocess.DEVNULL, **options)
     address, direct = f"http://127.0.0.1:{port}", urllib.request.build_opener(urllib.request.ProxyHandler({}))
     try:
         for _ in range(600):
             assert process.poll() is None, "the server stopped"
             try:
-                direct.open(f"{address}/_stcore/health", timeout=5).close()
+                direct.open(f"{address}{path}/_stcore/health", timeout=5).close()
                 break
             except OSError:
                 time.sleep(0.2)

@@ -20,12 +20,16 @@ def dashboard(
     files: Annotated[list[str] | None, typer.Argument(metavar="[FILE]...", help="A corpus to open on.")] = None,
     port: Annotated[int | None, typer.Option(min=1, max=65535, help="Default: 8501, or the next that is free.")] = None,
     host: Annotated[str, typer.Option(help="Any other address lets others in, with no login.")] = "127.0.0.1",
+    public_url: Annotated[str | None, typer.Option(help="The address that a reverse proxy serves it at.")] = None,
+    projects: Annotated[Path | None, typer.Option(help="Keep projects here. Default: your data folder.")] = None,
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Do not open a browser.")] = False,
 ) -> None:
     """Start the dashboard."""
+    from stclib.ui.address import Address
     from stclib.ui.launch import serve
 
-    serve(files or [], reading_from(reading), split, settings_from(choices), host, port, browser=not no_browser)
+    address, settings = Address(host, port, public_url), settings_from(choices)
+    serve(files or [], reading_from(reading), split, settings, address, projects, browser=not no_browser)
 
 
 def train(files: Files, output: Output, reading: Flags, choices: Flags) -> None:
@@ -36,7 +40,7 @@ def train(files: Files, output: Output, reading: Flags, choices: Flags) -> None:
     model = experiment.train(settings)
     model.save(output)
     terminal.notes(experiment.corpus.notes)
-    terminal.say(f"Saved {output}: {len(model.labels):,} classes, fitted on {experiment.training_summary}.")
+    terminal.saved(output, f": {len(model.labels):,} classes, fitted on {experiment.training_summary}")
 
 
 def report(files: Files, output: Output, reading: Flags, split: Flags, choices: Flags) -> None:
@@ -48,4 +52,4 @@ def report(files: Files, output: Output, reading: Flags, split: Flags, choices: 
     with terminal.progress("Cross-validating") as progress:
         html = report_html(open_experiment(files, reading, split), settings, progress=progress)
     write_atomically(output, html.encode())
-    terminal.say(f"Saved {output}.")
+    terminal.saved(output)

@@ -1,17 +1,15 @@
 """Start the server for `stclib dashboard`."""
 
-import socket
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from stclib.errors import StclibError
 from stclib.settings import Settings
+from stclib.ui.address import Address
 from stclib.ui.samples import DASHBOARD, DEFAULT_SAMPLE
 from stclib.ui.source import Source
 from stclib.ui.workspace import Workspace
-
-_EVERY_INTERFACE = ("0.0.0.0", "::")
 
 
 @dataclass
@@ -37,8 +35,8 @@ def serve(
     reading: dict[str, Any],
     split: dict[str, Any],
     settings: Settings,
-    host: str,
-    port: int | None,
+    address: Address,
+    projects: Path | None,
     *,
     browser: bool,
 ) -> None:
@@ -48,21 +46,23 @@ def serve(
     if reading and not files:
         raise StclibError(f"--{next(iter(reading)).replace('_', '-')} needs a FILE to apply to.")
     Workspace(given or START.source, split, settings)  # bad split options fail here, not in the browser
-    _check_address(host, port)
+    address = address.on_a_free_port()
     START.given, START.split, START.settings = given, split, settings
+    START.projects, START.hosted = projects, address.is_hosted
+    keep_to_this_machine()
+    print(f"stclib is at {address.url}", flush=True)
 
     from streamlit.web.cli import main
 
-    # On every interface, visitors come by names that only the host knows.
-    allowed = ["*"] if host in _EVERY_INTERFACE else [host, "127.0.0.1", "localhost"]
-    flags = [f"--server.address={host}", f"--server.headless={not browser}"]
-    flags.append(f"--logger.hideWelcomeMessage={browser}")  # with no browser, it gives the address to open
-    flags += [f"--server.allowedHosts={name}" for name in allowed] + [f"--server.port={port}"] * bool(port)
+    flags = [*address.flags(), f"--server.headless={not browser or address.public_url is not None}"]
     main(["run", str(DASHBOARD / "app.py"), *flags], standalone_mode=False)
 
 
-def _check_address(host: str, port: int | None) -> None:
-    try:
-        socket.create_server((host, port or 0), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
-    except OSError as error:
-        raise StclibError(f"Cannot listen there: {error.strerror}. Choose another --port or --host.") from error
+def keep_to_this_machine() -> None:
+    """Streamlit asks an outside service for this machine's address whenever a page of another origin connects.
+
+    No option turns that off. Without the answer, such a page is refused as any other stranger's is.
+    """
+    from streamlit import net_util
+
+    net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
