@@ -60,7 +60,15 @@ def _one_of(choices: Iterable[str]) -> str:
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """How texts are weighted and classified. docs/reference.md describes each field."""
+    """How texts are weighted and classified. docs/reference.md describes each field.
+
+    A value that cannot be used raises `StclibError` at once.
+
+    >>> Settings(title_weight=2).title_weight
+    2.0
+    >>> Settings(scheme="custom", local_formula="sqrt(tf) * P", global_formula="idf").scheme
+    'custom'
+    """
 
     scheme: str = _setting("contrast-itc", _one_of([*SCHEMES, CUSTOM]))
     local_formula: str | None = _setting(None, "For the custom scheme: the text's own part, such as log10(1 + tf) * P.")
@@ -124,14 +132,28 @@ class Settings:
 
     @classmethod
     def preset(cls, name: str) -> "Settings":
-        """`paper`, `fast`, `accurate` or `meaning`."""
+        """`paper`, `fast`, `accurate` or `meaning`.
+
+        >>> Settings.preset("paper").scheme
+        'improved-itc'
+        """
         check_choice("preset", name, PRESETS)
         return cls.from_dict(PRESETS[name])
 
     def replace(self, **changes: Any) -> "Settings":
+        """A copy with these changes.
+
+        >>> Settings.preset("accurate").replace(a=0).classifier
+        'blend'
+        """
         return replace(self, **changes)
 
     def to_dict(self) -> dict[str, Any]:
+        """Every setting by name, in types that JSON holds.
+
+        >>> Settings(**Settings(min_df=2).to_dict()).min_df
+        2
+        """
         return {**asdict(self), "stop_words": list(self.stop_words)}
 
     @classmethod
@@ -144,10 +166,24 @@ class Settings:
         return settings_file.dumps(self.to_dict(), split or {})
 
     def save(self, path: str | Path) -> None:
+        """Write a settings file, which `load`, `--settings` and the dashboard read.
+
+        >>> import tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     Settings(subwords=True).save(f"{folder}/settings.json")
+        ...     Settings.load(f"{folder}/settings.json").subwords
+        True
+        """
         write_atomically(path, self.to_json().encode())
 
     @classmethod
     def load(cls, source: str | Path | IO[bytes]) -> "Settings":
+        """Read a settings file, from its path or opened in binary. A setting that it lacks takes its default.
+
+        >>> import io
+        >>> Settings.load(io.BytesIO(b'{"format": "stclib-settings", "version": 1, "settings": {"a": 2}}')).a
+        2.0
+        """
         return load_settings_file(source)[0]
 
 

@@ -63,13 +63,13 @@ FACTORS = {
     "E": Name("Document Distribution Entropy (reconstructed), by the entropy reading", needs_labels=True),
     "K": Name(
         "class contrast: 0 for a term spread evenly over the classes, near 1 for a term of one class",
-        "1 - sum_c(h(q_c)) / log2(C)",
+        "max(0, 1 - sum_c(h(q_c)) / log2(C))",
         True,
     ),
     "bm25_idf": Name("BM25's idf: high for a rare term", "ln(1 + (N - n + 0.5) / (n + 0.5))"),
     "rf": Name("relevance frequency in the best class", "max_c(log2(2 + n_c / max(1, n - n_c)))", True),
     "igm": Name("inverse gravity moment: high when one class leads", "1 + 7 * max_c(n_c) / sum_c(rank_c * n_c)", True),
-    "bdc": Name("balanced distributional concentration", "1 - sum_c(h(p_c)) / log2(C)", True),
+    "bdc": Name("balanced distributional concentration", "max(0, 1 - sum_c(h(p_c)) / log2(C))", True),
 }
 
 ENTROPIES = {

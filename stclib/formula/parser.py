@@ -192,5 +192,5 @@ def _suggestion(typed: str, side: str, kind: str) -> str:
     close.sort(key=lambda name: name not in here)
     meant = next(filter(None, [*alike, USUAL_NAMES.get(typed.lower()), *shuffled, *joined, *close]), None)
     if meant is None:
-        return f"The {kind}s include {', '.join(here[:11] if kind == 'function' else here[:7])}."
+        return f"The {kind}s include {', '.join(here[:12])}."
     return f"Did you mean {meant}{f', in the {other} formula' * (meant in NAMES[other])}?"

@@ -3,7 +3,7 @@
 from jinja2 import Environment, PackageLoader, select_autoescape
 
 from stclib import catalogue
-from stclib.formula.names import FACTORS
+from stclib.formula.names import CLASS_NAMES, FACTORS
 
 TEMPLATES = Environment(
     loader=PackageLoader("stclib.views"),
@@ -20,7 +20,9 @@ RECONSTRUCTED = (
 
 
 def method_markdown() -> str:
-    return TEMPLATES.get_template("method.md").render(vars(catalogue), FACTORS=FACTORS, reconstructed=RECONSTRUCTED)
+    return TEMPLATES.get_template("method.md").render(
+        vars(catalogue), FACTORS=FACTORS, CLASS_NAMES=CLASS_NAMES, reconstructed=RECONSTRUCTED
+    )
 
 
 if __name__ == "__main__":

@@ -18,6 +18,10 @@ MAX_VALUE = 1e50  # the square of local × global must not overflow
 Given = Callable[[Node], Any]  # a part's value, or None if it is to be worked out
 
 
+class NotFinite(StclibError):
+    """A formula fails on some term. With other sliders, or other documents, it may not."""
+
+
 def h(p: np.ndarray) -> np.ndarray:
     return np.abs(entr(p)) / np.log(2)
 
@@ -77,7 +81,7 @@ def first_unusable(values: np.ndarray) -> int | None:
     return int(np.argmin(np.abs(values) <= MAX_VALUE))
 
 
-def unusable(side: str, tree: Node, term: str, value_of: Callable[[Node], np.ndarray]) -> StclibError:
+def unusable(side: str, tree: Node, term: str, value_of: Callable[[Node], np.ndarray]) -> NotFinite:
     """Names the term, and the innermost part at fault. `value_of` gives a part's values for that term."""
     culprit = tree
     while worse := [part for part in culprit.arguments if first_unusable(value_of(part)) is not None]:
@@ -92,7 +96,7 @@ def unusable(side: str, tree: Node, term: str, value_of: Callable[[Node], np.nda
     outcome = "undefined" if np.isnan(value) else "infinite" if np.isinf(value) else f"past {MAX_VALUE:g}"
     fault = "is too large" if np.isfinite(value) else "is not finite"
     names = ", ".join(f"{name} = {shown(Node(name))}" for name in sorted(culprit.names))
-    return StclibError(
+    return NotFinite(
         f"The {side} formula {fault} for the term {quoted(term)}: {culprit.text} is {outcome}"
         f"{f', with {names}' * bool(names)}. Add a constant, or bound it with max(…) or min(…)."
     )
