@@ -5,6 +5,7 @@ import streamlit as st
 from stclib.corpus.health import warnings_for
 from stclib.experiment import description
 from stclib.ui import corpus_reading, display
+from stclib.ui.corpus_classes import class_controls
 from stclib.ui.corpus_picker import corpus_picker
 from stclib.ui.corpus_split import split_controls
 from stclib.ui.navigation import link
@@ -21,20 +22,20 @@ with page("Corpus", needs_labels=False) as work:
         corpus_reading.upload(work)
     with sample:
         corpus_picker(work, "sample")
+    corpus_reading.draft(work)
     corpus, index = work.corpus, work.experiment.index(work.settings)
     with st.container(horizontal=True, vertical_alignment="center"):
         corpus_reading.status(work)
         link(*(("Home", "See its score") if corpus.labels else ("Selection", "Rank its terms")))
 
     st.header("Columns")
-    corpus_reading.columns(work)
-    if work.draft.error:
-        st.divider()
-        literal(f"The rest of this page describes {corpus.name}.", quiet=True)
+    corpus_reading.open_columns(work)
     notice("info", *corpus.notes)
     if len(corpus.set_aside):
         st.subheader(f"Rows set aside: {len(corpus.set_aside):,}")
         display.table(corpus.set_aside, "rows-set-aside", rows=5)
+
+    corpus_reading.more_rows(work)
 
     st.header("Lengths and zones")
     lengths, zones = st.columns(2, gap="large")
@@ -56,7 +57,7 @@ with page("Corpus", needs_labels=False) as work:
         if len(codes) < len(corpus.labels):
             st.caption(f"The largest and the smallest of {len(corpus.labels):,} classes.")
     with edits:
-        corpus_reading.classes(work)
+        class_controls(work)
 
     st.header("Training and test")
     controls, test_file = st.columns(2, gap="large")

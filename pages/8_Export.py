@@ -5,47 +5,55 @@ import streamlit as st
 from stclib.model.storage import model_bytes
 from stclib.ui import display
 from stclib.ui.page import page
+from stclib.ui.projects import download_project
 from stclib.ui.settings_file import save_settings
 from stclib.ui.text import literal
-from stclib.ui.waiting import evaluated
+from stclib.ui.waiting import evaluated, progress
 from stclib.views import reproduce
 from stclib.views.chart import percent
 from stclib.views.report import report_html
 from stclib.views.tables import settings_line
 
 with page("Export") as work:
-    settings, experiment, study = work.settings, work.experiment, work.study
+    settings, experiment, project = work.settings, work.experiment, work.project
     st.title("Export")
     literal(f"{work.corpus.name} with {settings_line(settings)}: macro-F1 {percent(evaluated(work).macro_f1)}.")
+
+    def fitted_model() -> bytes:
+        with progress("Fitting and calibrating…") as step:
+            fitted = experiment.train(settings)
+            fitted.calibration(step)
+            return model_bytes(fitted)
+
+    def written_report() -> str:
+        with progress("Cross-validating…") as step:
+            return report_html(
+                experiment, settings, sweeps=work.study.sweep, exploratory=project.exploratory, progress=step
+            )
 
     model, report, saved = st.columns(3, border=True)
     with model:
         st.subheader("Model")
-        display.download(
-            "Download the model", lambda: model_bytes(experiment.train(settings)), "model.stclib", "application/zip"
-        )
         st.caption(
             f"Fitted on {experiment.training_summary}. "
             "Use it with `stclib predict model.stclib FILE`, or on the Classify page."
         )
+        display.download("Download the model", fitted_model, "model.stclib", "application/zip")
     with report:
         st.subheader("Report")
-        display.download(
-            "Download the report",
-            lambda: report_html(experiment, settings, sweeps=study.sweep, exploratory=study.explored),
-            "report.html",
-            "text/html",
-        )
         st.caption("One HTML file that needs no network. It includes the leaderboard, so a large corpus takes a while.")
+        display.download("Download the report", written_report, "report.html", "text/html")
     with saved:
         st.subheader("Settings")
+        st.caption("With the split and seed. Load them in the sidebar, or pass them to any command with `--settings`.")
         save_settings(settings, "export_settings")
-        st.caption(
-            "Load them in the sidebar, or pass them to any command with `--settings`. "
-            "This page's address holds them too."
-        )
 
     st.header("Get the same score from code")
-    recipe = (work.source.file_names, work.source.named_options, work.split, settings)
+    recipe = reproduce.recipe(project)
+    if recipe[0] == [reproduce.PROJECT_FILE]:
+        st.caption("Only the project's file holds your label changes, added files and choices for each file.")
+        download_project(project, reproduce.PROJECT_FILE)
+    st.caption("Python")
     st.code(reproduce.python_code(*recipe), language="python", wrap_lines=True)
+    st.caption("A POSIX shell, such as bash or zsh. On Windows, use Git Bash or WSL, or else the Python above.")
     st.code(reproduce.shell_command(*recipe), language="bash", wrap_lines=True)

@@ -1,51 +1,124 @@
-"""The settings in the page's address, so that a link to a sample reproduces the view."""
+"""The page's address: a kept project's key, or else the settings, so that a link to a sample reproduces the view."""
 
 import json
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from stclib.errors import StclibError
+from stclib.project.file import ProjectFile
+from stclib.project.folder import Folder
+from stclib.project.project import Project
+from stclib.project.source import COLUMN_OPTIONS, CORPUS_OPTIONS, Source
 from stclib.settings import SETTING_NAMES, Settings, check_choice
+from stclib.settings_file import SPLIT_OPTIONS
 from stclib.stop_lists import STOP_LISTS, typed_words
-from stclib.ui.samples import SAMPLES
-from stclib.ui.source import CLASS_OPTIONS, ROLES, Source
-from stclib.ui.workspace import Workspace
+from stclib.ui.intake import sample_source
+from stclib.ui.launch import START
+from stclib.ui.samples import DEFAULT_SAMPLE, SAMPLES, UNNAMED_SAMPLE
+from stclib.ui.start import Given
+from stclib.ui.workspace import Shelved, Workspace
 from stclib.views.reproduce import settings_options
 
-_SPLIT_OPTIONS = ("test_share", "folds", "seed")
 # Nothing that names a file: a link must not make the server read one.
-_READING_OPTIONS = (*(f"{role}_column" for role in ROLES), "title_from", *CLASS_OPTIONS)
+_READING_OPTIONS = (*COLUMN_OPTIONS, *CORPUS_OPTIONS)
+_LOST = {
+    "upload": "The upload that was open at this address is gone",
+    "changes": "The changes made to the corpus at this address are gone",
+}
+
+
+def projects_folder() -> Folder | None:
+    return Folder.of(START.projects, hosted=START.hosted)
 
 
 def query_of(work: Workspace) -> dict[str, str]:
+    if work.file:
+        return {"project": work.file.path.stem}
+    source, given = work.source, _given()
     values = settings_options(work.settings) | work.split
     if isinstance(values.get("stop_words"), list):
         values["stop_words"] = ",".join(values["stop_words"]) + ","
-    if work.source.sample:
-        reading = {name: value for name, value in work.source.options.items() if name in _READING_OPTIONS}
-        values = {"sample": work.source.sample} | reading | values
+    if source.sample:
+        reading = {name: value for name, value in source.options.items() if name in _READING_OPTIONS}
+        values = {"sample": source.sample} | reading | values
+    if not source.sample and not (given and source.files[0] is given.source.files[0]):
+        values["unkept"] = "upload"
+    elif work.project.documents.steps if source.sample else given and work.project.documents is not given.documents:
+        values["unkept"] = "changes"
+    if work.project.is_tuned:
+        values["tuned"] = True
     return {
         name: value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
         for name, value in values.items()
     }
 
 
-def follow(query: Mapping[str, str], start: Source, split: dict[str, Any], settings: Settings) -> Workspace:
-    """The workspace that a link describes; the other arguments fill in for a link that says nothing."""
-    changes = {name: _value(query[name]) for name in SETTING_NAMES if name in query}
-    if "stop_words" in query and query["stop_words"] not in STOP_LISTS:
-        changes["stop_words"] = typed_words(query["stop_words"])
-    linked_split = {name: _value(query[name]) for name in _SPLIT_OPTIONS if name in query}
-    if not (changes or linked_split or "sample" in query):
-        return Workspace(start, split, settings)
+def follow(query: Mapping[str, str]) -> Workspace:
+    """A new visitor's workspace. What the server was started with fills in for a link that says nothing."""
+    given = _given()
+    start = given or Project.of(sample_source(DEFAULT_SAMPLE), START.split, START.settings)
+    if (file := _given_file()) and not query:
+        query = {"project": file.path.stem}
+    try:
+        work = _kept(query["project"]) if "project" in query else Workspace(_described(query, start))
+    except StclibError as error:
+        work = Workspace(start)
+        if "project" in query:
+            work.lost = f"{error} What you see is {start.title}."
+        else:
+            work.say("warning", f"The settings in this link were not applied. {error}")
+    if query.get("unkept") in _LOST:
+        cure = " Keep a project, on the Projects page, to make it last." * (projects_folder() is not None)
+        work.lost = (
+            f"{_LOST[query['unkept']]}: a reload or a restart ends a visit. "
+            f"What you see is {'the sample ' * bool(work.source.sample)}{work.project.title}.{cure}"
+        )
+    if given and not file and work.source is not given.source:
+        work.shelf.append(Shelved(given, None))
+    return work
+
+
+def _given() -> Project | None:
+    if START.given and not isinstance(START.given, Given):
+        START.given = Given(Project.of(Source.of(START.given.files, START.given.options), START.split, START.settings))
+    return START.given and START.given.project
+
+
+def _given_file() -> ProjectFile | None:
+    """Changes go back to a project file given as FILE, unless others can reach the server."""
+    return ProjectFile(START.given.path) if START.given and START.given.path and not START.hosted else None
+
+
+def _kept(key: str) -> Workspace:
+    file = _given_file()
+    if file is None or file.path.stem != key:
+        if (folder := projects_folder()) is None:
+            raise StclibError("This server keeps no projects.")
+        file = folder.file(key)
+    return Workspace(file.load(), file)
+
+
+def _described(query: Mapping[str, str], start: Project) -> Project:
+    changes = {name: _setting(name, query[name]) for name in SETTING_NAMES if name in query}
+    split = {name: _value(query[name]) for name in SPLIT_OPTIONS if name in query}
+    if not (changes or split or "sample" in query):
+        return start
     if "sample" in query:
         check_choice("sample", query["sample"], SAMPLES)
-        start = Source.of_sample(query["sample"], _reading(query))
-        if start.error:
-            raise StclibError(start.error)
-    work = Workspace(start, linked_split, Settings(**changes))
-    work.study.explored = bool(changes)
-    return work
+        start = Project.of(sample_source(query["sample"], _reading(query)))
+    elif start.source.sample and "unkept" not in query:
+        start = Project.of(sample_source(UNNAMED_SAMPLE))
+    settings = Settings(**changes)
+    is_tuned = query.get("tuned") == "true" and query.get("unkept") is None
+    tuned = settings if is_tuned else None
+    return replace(start, chosen_split=split, settings=settings, explored=bool(changes), tuned=tuned).checked()
+
+
+def _setting(name: str, text: str) -> Any:
+    if name == "stop_words":
+        return text if text in STOP_LISTS else typed_words(text)
+    return text if name in ("local_formula", "global_formula", "meaning") else _value(text)  # "1" is a formula
 
 
 def _reading(query: Mapping[str, str]) -> dict[str, Any]:

@@ -10,7 +10,7 @@ import streamlit as st
 
 from stclib.errors import StclibError
 from stclib.ui import links
-from stclib.ui.launch import START
+from stclib.ui.controls import action, current, is_fragment_run, one_run
 from stclib.ui.navigation import link, navigation
 from stclib.ui.sidebar import sidebar
 from stclib.ui.text import notice
@@ -22,40 +22,62 @@ from stclib.ui.workspace import Workspace
 def page(name: str, *, needs_labels: bool = True) -> Iterator[Workspace]:
     st.set_page_config(page_title=f"{name} · stclib", page_icon="📊", layout="wide")
     st.html(_prepare_process())
-    work = _workspace()
+    if "workspace" not in st.session_state:
+        st.session_state["workspace"] = links.follow(st.query_params.to_dict())
+    work = current()
+    action(work, work.follow_file)()
+    if name != "Label" or work.page != name:  # that page catches up between batches
+        work.catch_up()
     work.page = name
-    navigation(name)
-    with st.sidebar:
-        sidebar(work)
-    if st.query_params.to_dict() != (query := links.query_of(work)):
-        st.query_params.from_dict(query)
-    # Always there, so that a message does not shift, and so redraw, all that follows.
-    with st.container():
-        while work.messages:
-            notice(*work.messages.pop(0))
-    if needs_labels and work.corpus.codes is None:
-        st.title(name)
-        notice("info", f"{name} needs labelled texts, and {work.corpus.name} has no label column.")
-        link("Corpus", "Choose a label column, or upload another file")
-        link("Selection", "Rank its terms and cluster it, which needs no labels")
-        st.stop()
+    with one_run(work):
+        _update_address(work)
+        navigation(name)
+        _messages(work)
+        try:
+            with st.sidebar:
+                sidebar(work)
+            if needs_labels and work.corpus.codes is None:
+                _ask_for_labels(work)
+            yield work
+        except StclibError as error:
+            notice("error", str(error))
+
+
+@contextmanager
+def part(work: Workspace) -> Iterator[None]:
+    """The frame for the body of an `st.fragment`, which reruns without `page`."""
+    if is_fragment_run():
+        if work.messages:
+            st.rerun()
+        _update_address(work)
     try:
-        yield work
+        yield
     except StclibError as error:
         notice("error", str(error))
 
 
-def _workspace() -> Workspace:
-    if "workspace" not in st.session_state:
-        start = START.source
-        try:
-            work = links.follow(st.query_params.to_dict(), start, START.split, START.settings)
-        except StclibError as error:
-            work = Workspace(start, START.split, START.settings)
-            work.messages.append(("warning", f"The settings in this link were not applied. {error}"))
-        work.own = START.given
-        st.session_state["workspace"] = work
-    return st.session_state["workspace"]
+def _update_address(work: Workspace) -> None:
+    if st.query_params.to_dict() != (query := links.query_of(work)):
+        st.query_params.from_dict(query)
+
+
+def _messages(work: Workspace) -> None:
+    # Always there, so that a message does not shift, and so redraw, all that follows.
+    with st.container(key="messages", horizontal=True, vertical_alignment="center"):
+        messages = [("warning", work.lost)] * bool(work.lost) + work.messages
+        if messages:
+            with st.container(gap="xsmall"):
+                for message in messages:
+                    notice(*message)
+            st.button("Dismiss", key="dismiss", type="tertiary", on_click=setattr, args=(work, "lost", ""))
+
+
+def _ask_for_labels(work: Workspace) -> None:
+    st.title(work.page)
+    notice("info", f"{work.page} needs labelled texts, and {work.corpus.name} has no label column.")
+    link("Corpus", "Choose a label column, or upload another file")
+    link("Selection", "Rank its terms and cluster it, which needs no labels")
+    st.stop()
 
 
 @cache

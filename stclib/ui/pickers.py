@@ -1,8 +1,11 @@
 """Choose a class or a document, and go on showing it while the settings change."""
 
+import numpy as np
 import streamlit as st
 
-from stclib.experiment.description import document_names, matching_documents
+from stclib.experiment.description import document_names
+from stclib.project.finding import matching_documents
+from stclib.ui.controls import bound, choice
 from stclib.ui.workspace import Workspace
 
 _OFFERED = 500
@@ -10,26 +13,46 @@ _OFFERED = 500
 
 def pick_class(work: Workspace, *, show_label: bool = True) -> int:
     labels = work.corpus.labels
+    chosen = work.chosen("class")
+    code = labels.index(chosen) if chosen in labels else 0
     return st.selectbox(
         "Class",
         range(len(labels)),
         format_func=labels.__getitem__,
-        key=f"class_{work.study.serial}",
-        persist_state="session",
         label_visibility="visible" if show_label else "collapsed",
+        **bound(work, f"class_{work.study.serial}", code, lambda code: work.choose("class", labels[code])),
     )
+
+
+def show_document(work: Workspace, document: int) -> None:
+    """Makes `pick_document` show this one."""
+    _pick(work, document)
+    work.choose("find_document", "", _files(work))
 
 
 def pick_document(work: Workspace) -> int | None:
-    search, choice = st.columns([1, 3])
-    key = f"document_{work.study.serial}"
+    search, box = st.columns([1, 3])
     wanted = search.text_input(
-        "Find a document", placeholder="words, or a row number", key=f"find_{key}", persist_state="session"
+        "Find a document", placeholder="words, or a row number", **choice(work, "find_document", "", about=_files(work))
     )
     found = work.study.remember(("documents", wanted), lambda: matching_documents(work.corpus, wanted))
     if not len(found):
-        st.caption("No document holds that text.")
+        st.caption("No document has that row number, or holds all of those words.")
         return None
-    names = document_names(work.corpus, found[:_OFFERED])
+    row_id = work.chosen("document", None, f"{_files(work)} {wanted}")
+    picked = found[work.project.row_ids[work.corpus.places[found]] == row_id] if type(row_id) is int else found[:0]
+    offered = found[:_OFFERED]
+    names = document_names(work.corpus, np.concatenate([np.setdiff1d(picked, offered), offered]))
     label = "Document" if len(found) <= _OFFERED else f"Document (the first {_OFFERED} of {len(found):,})"
-    return choice.selectbox(label, list(names), format_func=names.__getitem__, key=key, persist_state="session")
+    shown = int(picked[0] if len(picked) else found[0])
+    binding = bound(work, f"document_{work.study.serial}", shown, lambda new: _pick(work, new, wanted), wanted)
+    return box.selectbox(label, list(names), format_func=names.__getitem__, **binding)
+
+
+def _pick(work: Workspace, document: int, wanted: str = "") -> None:
+    """A pick lasts until another search, which starts from its best match."""
+    work.choose("document", int(work.project.row_ids[work.corpus.places[document]]), f"{_files(work)} {wanted}")
+
+
+def _files(work: Workspace) -> str:
+    return work.source.files[0].digest[:16]

@@ -22,7 +22,7 @@ def uploader(
     work: Workspace, label: str, name: str, take: Callable[[tuple[io.BytesIO, ...]], object], **options: Any
 ) -> None:
     """Hands the files to `take` and empties itself, so that the next upload replaces them."""
-    rounds = st.session_state.setdefault("upload_rounds", {})
+    rounds = work.held.setdefault("upload_rounds", {})
     key = f"{name}_{rounds.get(name, 0)}"
 
     def received() -> None:
@@ -38,6 +38,6 @@ def uploader(
             with st.spinner("Reading…"):
                 take(tuple(files))
         except StclibError as error:
-            work.messages.append(("error", str(error)))
+            work.say("error", str(error))
 
     st.file_uploader(label, key=key, on_change=received, **options)

@@ -26,12 +26,18 @@ def progress(label: str) -> Iterator[Progress]:
         if time.monotonic() - started > _QUIET_SECONDS:
             place.progress(done, f"{label} {done:.0%}")
 
-    with place, st.spinner(label, show_time=True):
-        yield step
-    place.empty()
+    try:
+        with place, st.spinner(label, show_time=True):
+            yield step
+    finally:
+        if time.monotonic() - started > _QUIET_SECONDS:
+            place.empty()
 
 
 def evaluated(work: Workspace, settings: Settings | None = None) -> Result:
+    if not work.experiment.folds:  # a single fit has no steps, and a spinner adds no element to the page
+        with st.spinner("Scoring…", show_time=True):
+            return work.experiment.evaluate(settings or work.settings)
     with progress("Scoring…") as step:
         return work.experiment.evaluate(settings or work.settings, progress=step)
 

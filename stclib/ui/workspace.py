@@ -1,60 +1,91 @@
-"""One visitor's state. It lives in the session alone, so nothing in it is shared between visitors."""
+"""One visitor's session: their Project, the file that keeps it, and what has been worked out from it."""
 
-import itertools
-from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
-from typing import Any, TypeVar
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
 
 import pandas as pd
 
 from stclib.cache import Cache
 from stclib.catalogue import PRESETS
 from stclib.corpus.corpus import Corpus
+from stclib.errors import StclibError
 from stclib.experiment.experiment import Experiment
-from stclib.experiment.result import Result
-from stclib.experiment.sweep import Sweep
-from stclib.experiment.tune import Search, Tuned
 from stclib.formats.table import Table
+from stclib.labelling.history import Step
 from stclib.model.model import Model
-from stclib.settings import Settings, text_options
-from stclib.ui.source import Source
+from stclib.project.file import ChangedElsewhereError, ProjectFile
+from stclib.project.project import Project
+from stclib.project.source import Source
+from stclib.project.study import Study
+from stclib.settings import Settings
 
-Value = TypeVar("Value")
-_SERIALS = itertools.count()
+_ELSEWHERE = "This project was changed in another tab, and is now shown as it stands."
 
 
-@dataclass(eq=False)
-class Study:
-    """What has been worked out for one corpus and split. It is dropped whole when either changes."""
+@dataclass(frozen=True, eq=False)
+class Shelved:
+    project: Project
+    file: ProjectFile | None
 
-    experiment: Experiment
-    serial: int = field(default_factory=lambda: next(_SERIALS))  # keys the widgets that name its classes
-    explored: bool = False
-    pinned: Result | None = None
-    search: Search | None = None
-    tuned: Tuned | None = None
-    memory: Cache[Any] = field(default_factory=lambda: Cache(16))
-    _sweeps: Cache[Sweep] = field(default_factory=lambda: Cache(2))
 
-    def remember(self, key: Hashable, compute: Callable[[], Value]) -> Value:
-        return self.memory.get(key, compute)
+@dataclass(frozen=True, eq=False)
+class Draft:
+    """Files that were not opened, and why. Other reading choices may yet put them right."""
 
-    def sweep(self, settings: Settings, repeats: int = 1) -> Sweep:
-        key = (text_options(settings), repeats)
-        return self._sweeps.get(key, lambda: Sweep(self.experiment.training_folds(settings, repeats)))
+    source: Source
+    problem: str
+    base: Source | None  # the open source that it would replace; None for another corpus
+    is_readable: bool = False  # only its labels are missing
 
 
 class Workspace:
-    def __init__(self, source: Source, split: dict[str, Any], settings: Settings) -> None:
-        self.settings = settings
-        self.own: Source | None = None  # the visitor's latest corpus, kept while a sample is open
+    """It lives in the session alone, so nothing in it is shared between visitors."""
+
+    def __init__(self, project: Project, file: Any = None, *_: Any) -> None:
+        self.project, self.file = project, file
+        self.shelf: list[Shelved] = []  # the visitor's own, while another corpus is open
+        self.draft: Draft | None = None
+        self.lost = ""  # what the page's address says was open, and is gone
+        self.held: dict[str, Any] = {}  # what pages need for this session only
+        self.desk: Any = None
         self.model: Model | None = None  # loaded from a file
         self.to_label: Table | None = None
         self.labelled: Cache[tuple[pd.DataFrame, list[str]]] = Cache(1)
         self.messages: list[tuple[str, str]] = []  # (kind, text), shown once
         self.page = ""
-        self.widgets: dict[str, object] = {}  # see controls.bound
-        self.open(source, split)
+        self._study: Study | None = None
+        self._lock = threading.RLock()  # a run that is being abandoned overlaps the next
+
+    @property
+    def settings(self) -> Settings:
+        return self.project.settings
+
+    @property
+    def source(self) -> Source:
+        return self.project.source
+
+    @property
+    def split(self) -> dict[str, Any]:
+        return self.project.split
+
+    @property
+    def kept(self) -> bool:
+        return self.file is not None
+
+    @property
+    def preset(self) -> str | None:
+        return next((name for name in PRESETS if Settings.preset(name) == self.settings), None)
+
+    @property
+    def study(self) -> Study:
+        """New labels reach it only at `catch_up`, so that labelling a text rebuilds nothing."""
+        study, project = self._study, self.project
+        if study is None or (study.project.source, study.project.chosen_split) != (self.source, project.chosen_split):
+            self._study = study = Study(project)
+        study.explored = project.exploratory
+        return study
 
     @property
     def experiment(self) -> Experiment:
@@ -64,33 +95,84 @@ class Workspace:
     def corpus(self) -> Corpus:
         return self.experiment.corpus
 
-    def open(self, source: Source, split: dict[str, Any] | None = None) -> None:
-        """A source that failed to read stays as the draft, to be corrected, and changes nothing else."""
-        self.draft = source
-        if source.corpus is None:
-            return
-        split = self.split if split is None else split
-        self.study = Study(Experiment(source.corpus, **split))
-        self.source = source
-        self.split: dict[str, Any] = split
-        if source.sample is None:
-            self.own = source
+    def catch_up(self) -> None:
+        if self._study and self._study.project.documents is not self.project.documents:
+            self._study = None
 
-    def open_new(self, source: Source) -> None:
-        """A corpus's own split must not be overridden by one that was chosen for the last corpus."""
-        has_own = source.corpus is not None and source.corpus.is_test is not None
-        self.open(source, {name: value for name, value in self.split.items() if name == "seed" or not has_own})
+    def say(self, kind: str, text: str) -> None:
+        if (kind, text) not in self.messages:
+            self.messages.append((kind, text))
 
-    def split_anew(self, split: dict[str, Any]) -> None:
-        self.study, self.split = Study(Experiment(self.corpus, **split), explored=self.study.explored), split
+    def apply(self, change: Callable[[Project], Project]) -> None:
+        """The only way in which a project changes: made whole, then committed, then shown."""
+        with self._lock:
+            project = change(self.project)
+            if self.file and project is not self.project:
+                try:
+                    self.file.save(self.project, project)
+                except ChangedElsewhereError as error:
+                    self.project = self.file.load(self.project)
+                    raise StclibError(f"{_ELSEWHERE} Your last change was not made: repeat it if need be.") from error
+            if self.draft and self.draft.base not in (None, project.source):
+                self.draft = None
+            self.project = project
 
     def use(self, settings: Settings) -> None:
-        self.study.explored |= settings != self.settings
-        self.settings = settings
+        self.apply(lambda project: project.using(settings))
+
+    def use_tuned(self, settings: Settings) -> None:
+        self.apply(lambda project: project.using_tuned(settings))
 
     def change(self, **changes: Any) -> None:
         self.use(self.settings.replace(**changes))
 
-    @property
-    def preset(self) -> str | None:
-        return next((name for name in PRESETS if Settings.preset(name) == self.settings), None)
+    def pin(self, settings: Settings | None) -> None:
+        self.apply(lambda project: replace(project, pinned=settings))
+
+    def resplit(self, split: dict[str, Any]) -> None:
+        self.apply(lambda project: project.resplit(split))
+
+    def record(self, *steps: Step) -> None:
+        self.apply(lambda project: project.recording(*steps))
+
+    def chosen(self, key: str, default: Any = None, about: str = "") -> Any:
+        return self.project.chosen(key, default, about)
+
+    def choose(self, key: str, value: Any, about: str = "") -> None:
+        try:
+            self.apply(lambda project: project.choosing(key, value, about))
+        except StclibError:  # a full disk must not bar the way to the tab with the downloads
+            self.project = self.project.choosing(key, value, about)
+            self.say("warning", "The project's file cannot be written, so that choice lasts only for this visit.")
+
+    def keep(self, file: ProjectFile, name: str) -> None:
+        with self._lock:
+            file.create(self.project.named(name))
+            self.project, self.file = file.load(self.project), file
+
+    def follow_file(self) -> None:
+        """Take in what another tab has saved."""
+        with self._lock:
+            if self.file and not self.file.path.exists():
+                self.file = None
+                self.say("warning", "This project's file has been deleted. Keep it again, or it ends with this tab.")
+            elif self.file and self.file.is_behind():
+                self.project = self.file.load(self.project)
+                self.say("info", _ELSEWHERE)
+
+    def open(self, project: Project, file: ProjectFile | None = None) -> None:
+        """The one that was open goes on the shelf. A later upload pushes off only what holds no unkept labels."""
+        with self._lock:
+            shelf = self.shelf
+            if self.source.sample is None or self.project.documents.steps:
+                shelf = [Shelved(self.project, self.file), *shelf]
+            shelf = [old for old in shelf if old.project.source is not project.source]
+            shelf = [old for old in shelf if not (file and old.file and old.file.path == file.path)]
+            self.shelf = shelf[:1] + [old for old in shelf[1:] if old.project.documents.steps and not old.file]
+            self.project, self.file, self._study = project, file, None
+            self.draft, self.lost = None, ""
+
+    def take_down(self, shelved: Shelved) -> None:
+        """A kept project comes back as it was saved; another takes the settings that are in use."""
+        project = shelved.project
+        self.open(project if shelved.file else project.using(self.settings), shelved.file)

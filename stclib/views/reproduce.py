@@ -4,10 +4,30 @@ import shlex
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from stclib.project.file import SUFFIX
+from stclib.project.inputs import ADDED, TEST
+from stclib.project.project import Project
+from stclib.project.source import FILE_CHOICES
 from stclib.settings import Settings, changed_from_defaults
 from stclib.stop_lists import list_name
 
 Options = Mapping[str, Any]
+PROJECT_FILE = f"project{SUFFIX}"
+
+
+def recipe(project: Project) -> tuple[list[str], Options, Options, Settings]:
+    """The arguments of the two calls below. What files and flags cannot say is read from `PROJECT_FILE`."""
+    files, reading = project.source.files, dict(project.source.options)
+    for name in reading.keys() & set(FILE_CHOICES):
+        if isinstance(reading[name], dict) and len(values := {reading[name].get(file.name) for file in files}) == 1:
+            reading[name] = values.pop()
+    is_per_file = any(isinstance(reading.get(name), dict) for name in FILE_CHOICES)
+    if is_per_file or project.documents.is_frozen or any(file.part == ADDED for file in files):
+        return [PROJECT_FILE], {}, project.split, project.settings
+    training, tests = ([f.path or f.name for f in files if (f.part == TEST) == is_test] for is_test in (False, True))
+    reading["test"] = tests or None
+    reading = {name: value for name, value in reading.items() if value is not None}
+    return training, reading, project.split, project.settings
 
 
 def python_code(files: Sequence[str], reading: Options, split: Options, settings: Settings) -> str:
@@ -44,6 +64,8 @@ def shell_command(files: Sequence[str], reading: Options, split: Options, settin
 def settings_options(settings: Settings) -> dict[str, Any]:
     """What differs from the defaults, with a built-in stop list by its name."""
     changed = changed_from_defaults(settings)
+    if settings.select is None:
+        changed.pop("keep", None)  # it does nothing, and a command refuses it
     if settings.stop_words:
         changed["stop_words"] = list_name(settings.stop_words) or list(settings.stop_words)
     return changed

@@ -1,0 +1,1 @@
+"""All that a user has chosen, as one value, and the file that keeps it."""

@@ -1,0 +1,105 @@
+"""A project as plain JSON values, and back. What comes back is untrusted."""
+
+import json
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import asdict
+from typing import Any
+
+from stclib.errors import StclibError
+from stclib.formats.limits import MAX_UNPACKED_BYTES
+from stclib.labelling.history import Step
+from stclib.project.documents import Documents
+from stclib.project.inputs import PARTS, Input
+from stclib.project.project import Project, tidy_name
+from stclib.project.source import COLUMN_OPTIONS, FILE_CHOICES, MAX_FILES, ROLES, Source
+from stclib.settings import Settings
+from stclib.settings_file import SPLIT_OPTIONS
+
+
+def dumps(value: Any) -> str:
+    return json.dumps(value, separators=(",", ":"), default=lambda number: number.item())  # NumPy's
+
+
+def state_of(project: Project) -> dict[str, Any]:
+    """All but the files' bytes, the label history and the pages' choices."""
+    source = project.source
+    return {
+        "name": project.name,
+        "rows": len(project.table),
+        "files": [[file.number, file.name, file.part] for file in source.files],
+        "numbered": source.numbered,
+        "reading": source.options,
+        "columns": asdict(source.columns),
+        "split": project.chosen_split,
+        "split_in_use": project.split,
+        "settings": project.settings.to_dict(),
+        "pinned": project.pinned and project.pinned.to_dict(),
+        "tuned": project.tuned and project.tuned.to_dict(),
+        "explored": project.explored,
+    }
+
+
+def project_from(
+    state: Any,
+    content: Callable[[int], Any],
+    steps: Iterable[tuple[Any, Any]],
+    choices: Mapping[Any, Any],
+    known: Project | None,
+) -> Project:
+    """`content` gives a file's bytes. What is unchanged from `known` is not read again."""
+    source = _source(state, content, known.source if known else Source())
+    documents = Documents(source, tuple((subject, Step.from_dict(step)) for subject, step in steps))
+    if known and known.source is source and known.documents.steps == documents.steps:
+        documents = known.documents
+    require(state["split"].keys() <= set(SPLIT_OPTIONS))
+    require(all(isinstance(subject, str) for subject, _ in documents.steps))
+    pinned, tuned = (None if state[name] is None else Settings.from_dict(state[name]) for name in ("pinned", "tuned"))
+    return Project(
+        documents,
+        state["split"],
+        Settings.from_dict(state["settings"]),
+        (state["name"] and tidy_name(state["name"])) or "",
+        {str(key): (about, value) for key, (about, value) in choices.items()},
+        pinned,
+        bool(state["explored"]),
+        tuned,
+    )
+
+
+def _source(state: Any, content: Callable[[int], Any], known: Source) -> Source:
+    held, files, size = {file.number: file for file in known.files if file.data is not None}, {}, 0
+    require(type(state["numbered"]) is int and 0 < len(state["files"]) <= state["numbered"] < MAX_FILES)
+    for number, name, part in state["files"]:
+        require(type(number) is int and 0 <= number < state["numbered"] and part in PARTS)
+        require(isinstance(name, str) and "/" not in name and name.encode())
+        file = held.get(number) or Input(number, name, part, content(number))
+        require(isinstance(file.data, bytes) and number not in files)
+        files[number], size = file, size + len(file.data or b"")
+        require(size <= MAX_UNPACKED_BYTES)
+    require(all(_is_option(name, value) for name, value in state["reading"].items()))
+    source = Source(tuple(files.values()), state["reading"], None, state["numbered"])
+    if known.files and not known.sample and known.digest == source.digest:
+        return known
+    try:
+        if asdict(source.columns) == state["columns"]:
+            return source
+    except StclibError:
+        _ = source.as_read
+    # A later release may guess otherwise, and the labels belong to the columns that they were made on.
+    return source.changed(**{f"{role}_column": str(state["columns"][role] or "") for role in ROLES})
+
+
+def _is_option(name: str, value: Any) -> bool:
+    if name in FILE_CHOICES:
+        kinds = {"encoding": str, "separator": str, "sheet": str | int}.get(name, int)
+        return all(isinstance(each, kinds | None) for each in (value.values() if isinstance(value, dict) else [value]))
+    if name == "merge":
+        return all(isinstance(new, str) for new in value.values())
+    if name == "leave_out":
+        return isinstance(value, list) and all(isinstance(label, str) for label in value)
+    return name in (*COLUMN_OPTIONS, "title_from") and isinstance(value, str | int)
+
+
+def require(is_sound: object) -> None:
+    if not is_sound:
+        raise ValueError("not what stclib writes")
