@@ -12,6 +12,28 @@ ENTRY_FIELDS = ("term_ids", "tf", "zones", "zone_counts", "evenness")
 
 
 @dataclass(frozen=True, eq=False)
+class ZoneSums:
+    """What an encoder made of the documents: the sum of the token vectors in each zone."""
+
+    digest: str  # of the encoder
+    vectors: np.ndarray  # shared by every subset of the documents
+    slots: np.ndarray  # documents × 4: a row of `vectors`, or -1 for an empty zone
+    whole_words: Vocabulary  # the terms that the encoder knows as one token
+    long_words: Vocabulary  # those that it spells in a few long tokens, as it never does random letters
+    notes: tuple[str, ...]
+
+    def rows(self, documents: np.ndarray | slice) -> "ZoneSums":
+        return replace(self, slots=self.slots[documents])
+
+    def pooled(self, by_zone: np.ndarray) -> np.ndarray:
+        """Each document's Σ by_zone · sum."""
+        filled = self.slots >= 0
+        weights = np.broadcast_to(by_zone.astype(np.float32), filled.shape)[filled]
+        shape = (len(filled), len(self.vectors))
+        return sparse.csr_array((weights, self.slots[filled], starts_of(filled.sum(axis=1))), shape) @ self.vectors
+
+
+@dataclass(frozen=True, eq=False)
 class Index:
     """Entries in compressed-row order: document d owns those from `starts[d]` to `starts[d + 1]`."""
 
@@ -23,6 +45,7 @@ class Index:
     zones: np.ndarray  # bits 0 to 2: the term is in the title, the abstract, the first paragraph
     zone_counts: np.ndarray  # entries × 4
     evenness: np.ndarray
+    meaning: ZoneSums | None = None
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -39,7 +62,11 @@ class Index:
         sizes = np.diff(self.starts)[documents]
         entries = ranges(self.starts[documents], sizes)
         return replace(
-            self, starts=starts_of(sizes), zone_lengths=self.zone_lengths[documents], **self._entries(entries)
+            self,
+            starts=starts_of(sizes),
+            zone_lengths=self.zone_lengths[documents],
+            meaning=self.meaning and self.meaning.rows(documents),
+            **self._entries(entries),
         )
 
     def within(self, vocabulary: Vocabulary) -> "Index":

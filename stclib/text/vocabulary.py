@@ -11,6 +11,7 @@ from scipy import sparse
 from stclib.text.tokeniser import sorted_distinct
 
 _LONGEST_PIECE = 5
+_PIECED_CHARACTERS = 1_000  # of a word: one pasted blob would otherwise have more pieces than the whole corpus
 _PIECE_LENGTHS = {False: (3, 4, 5), True: (1, 2)}  # by whether the word is Han
 
 
@@ -35,15 +36,29 @@ class Vocabulary:
         """For each of the other's terms, its number here, or -1."""
         return pc.index_in(other.terms, value_set=self.terms).fill_null(-1).to_numpy()
 
+    def holds(self, other: "Vocabulary") -> np.ndarray:
+        """For each of the other's terms, whether it is here."""
+        return pc.is_in(other.terms, value_set=self.terms).to_numpy(zero_copy_only=False)
+
+    def matches(self, pattern: str) -> np.ndarray:
+        return pc.match_substring_regex(self.terms, pattern).to_numpy(zero_copy_only=False)
+
+    @cached_property
+    def is_word(self) -> np.ndarray:
+        """False for word pairs."""
+        return ~pc.match_substring(self.terms, " ").to_numpy(zero_copy_only=False)
+
     @cached_property
     def pieces(self) -> tuple["Vocabulary", sparse.csr_array]:
         """The pieces, and the 0/1 matrix from terms to them. Word pairs have none."""
-        is_han = pc.match_substring_regex(self.terms, r"^\p{Han}").to_numpy(zero_copy_only=False)
-        is_word = ~pc.match_substring(self.terms, " ").to_numpy(zero_copy_only=False)
+        return self.pieces_within(_PIECED_CHARACTERS)
+
+    def pieces_within(self, limit: int | None) -> tuple["Vocabulary", sparse.csr_array]:
+        is_han, is_word = self.matches(r"^\p{Han}"), self.is_word
         found, owners = [], []
         for han, lengths in _PIECE_LENGTHS.items():
             ids = np.flatnonzero(is_word & (is_han == han))
-            words = self.names(ids) if han else [f"<{word}>" for word in self.names(ids)]
+            words = [word[:limit] if han else f"<{word[:limit]}>" for word in self.names(ids)]
             characters = np.frombuffer("".join(words).encode("utf-32-le"), np.uint32)
             owner = np.repeat(ids, list(map(len, words)))
             for length in lengths:
