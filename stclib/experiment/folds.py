@@ -5,10 +5,10 @@ from collections.abc import Callable
 import numpy as np
 
 from stclib.cache import Cache
-from stclib.classifiers import LIBLINEAR, UNLABELLED, check_size, fit_quietly
+from stclib.classifiers import LIBLINEAR, UNLABELLED, check_size, fit_quietly, logistic
 from stclib.experiment import rescoring
 from stclib.experiment.scores import macro_f1
-from stclib.experiment.splits import Split
+from stclib.model.splits import Split
 from stclib.model.training import TrainingSet, space_key
 from stclib.settings import Settings
 from stclib.text.index import Index
@@ -17,7 +17,8 @@ from stclib.weighting.space import Embedded
 
 SCIKIT_LEARN = "scikit-learn TF-IDF + LinearSVC"
 MAJORITY = "majority class"
-Method = Settings | str  # or one of the two baselines
+ENCODER = "encoder + logistic regression"  # needs an index with meaning
+Method = Settings | str  # or one of the baselines
 Progress = Callable[[float], object]
 
 
@@ -32,8 +33,8 @@ class Fold:
         """The test documents' codes in the corpus, or -1."""
         classes = self.training.classes()
         if isinstance(method, str):
-            majority = np.bincount(classes).argmax()
-            return self._as_codes(np.full(len(self._test), majority) if method == MAJORITY else self._scikit_learn())
+            baselines = {MAJORITY: self._majority, SCIKIT_LEARN: self._scikit_learn, ENCODER: self._encoder}
+            return self._as_codes(baselines[method]())
         if not rescoring.applies_to(method):
             return self.decide(method)[0]
         rescorer = self._rescorers.get(
@@ -44,8 +45,9 @@ class Fold:
 
     def decide(self, settings: Settings) -> tuple[np.ndarray, np.ndarray]:
         """As `predict`, with confidences."""
-        linear = self.training.classifier(settings)
-        winners, confidence = linear.decide(self._embedded_test(settings).vectors(settings), settings.min_confidence)
+        linear, test = self.training.classifier(settings), self._embedded_test(settings)
+        vectors = test.vectors(settings)
+        winners, confidence = linear.decide(vectors, settings.min_confidence, test.has_evidence(settings, vectors))
         return self._as_codes(winners), confidence
 
     def _embedded_test(self, settings: Settings) -> Embedded:
@@ -53,6 +55,19 @@ class Fold:
 
     def _as_codes(self, winners: np.ndarray) -> np.ndarray:
         return np.append(self.training.codes, UNLABELLED)[winners]
+
+    def _majority(self) -> np.ndarray:
+        return np.full(len(self._test), np.bincount(self.training.classes()).argmax())
+
+    def _encoder(self) -> np.ndarray:
+        """The encoder's usual vectors, the mean of the tokens at length 1, under our `logistic`."""
+        from sklearn.preprocessing import normalize
+
+        train, test = self.training.index.meaning, self._test.meaning
+        assert train is not None
+        assert test is not None
+        linear = logistic(normalize(train.pooled(np.ones(4))), self.training.classes())
+        return linear.scores(normalize(test.pooled(np.ones(4)))).argmax(axis=1)
 
     def _scikit_learn(self) -> np.ndarray:
         """scikit-learn's defaults, given our tokens so that Chinese is segmented for it too."""

@@ -1,34 +1,39 @@
 """The centroid's predictions after a slider move, without rebuilding any vector.
 
 A weight is base · (1 + Ws + a·U), where only Ws and a move, and Ws takes one of eight values. So document
-lengths, class centroids and cosines are each a product of a fixed sparse matrix with a few numbers.
+lengths, class centroids and cosines are each a product of a fixed sparse matrix with a few numbers. Meaning is
+a weighted sum of four fixed vectors, so the same holds for it.
 """
+
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
 from stclib.classifiers import DENSE_CELLS, SCORE_BLOCK_CELLS, UNLABELLED, dense, tie_break
-from stclib.settings import Settings, scheme_of
+from stclib.settings import Settings
+from stclib.text.index import ZoneSums, starts_of
 from stclib.threads import map_blocks, slices
-from stclib.weighting.local import count_weights, zone_sums
+from stclib.weighting.blocks import meaning_share, zone_factors
+from stclib.weighting.local import count_weights, position_terms
 from stclib.weighting.space import Embedded
 from stclib.weighting.statistics import inverse
+
+_DOCUMENTS_AT_ONCE = 2_000
 
 
 def applies_to(settings: Settings) -> bool:
     plain = settings.classifier == "centroid" and not settings.subwords and not settings.min_confidence
-    return plain and scheme_of(settings).positions and settings.select != "weight"
+    return plain and settings.select != "weight" and position_terms(settings) is not None
 
 
 class Rescorer:
     def __init__(self, train: Embedded, classes: np.ndarray, test: Embedded, settings: Settings) -> None:
         self._classes = int(classes.max()) + 1
-        index, base = train.words, _base(train, settings)
+        self._train, self._test, self._embedded_test = _Words(train, settings), _Words(test, settings), test
+        index, base = train.words, self._train.base
         documents, even = index.documents(), base * index.evenness
         slots = 8 * documents + index.zones  # a document and a set of zones
-        self._squares = np.bincount(slots, base * base, 8 * len(index)).reshape(-1, 8)
-        self._mixed = np.bincount(slots, base * even, 8 * len(index)).reshape(-1, 8)
-        self._even_squares = np.bincount(documents, even * even, len(index))
 
         # A cell is a (term, class) that occurs in training.
         keys, order, starts = _runs(index.term_ids * np.int64(self._classes) + classes[documents])
@@ -42,27 +47,39 @@ class Rescorer:
         self._shape = (int(in_test.sum()), self._classes)
         self._needed = np.flatnonzero(in_test[cell_terms])
         self._needed_rows, self._needed_classes = (rows[cell_terms[self._needed]], self._cell_classes[self._needed])
-        self._test, self._test_base = test.words, _base(test, settings)
         self._test_columns = rows[test.words.term_ids]
-        self._weightless = test.words.matrix(self._test_base).sum(axis=1) == 0
+        self._weighted = test.words.matrix(np.abs(self._test.base)).sum(axis=1) > 0
+        self._meaning = None
+        if settings.meaning and train.index.meaning and test.index.meaning:
+            self._meaning = _Meaning(train.index.meaning, classes, test.index.meaning)
 
     def predict(self, settings: Settings) -> np.ndarray:
-        by_zones, a = 1 + zone_sums(settings), settings.a
-        coefficients = self._centroids(by_zones, a)
+        terms = position_terms(settings)
+        assert terms is not None
+        (by_zones, a), share = terms, meaning_share(settings)
+        meaning = self._meaning if share else None
+        scale, squares = inverse(self._train.lengths(by_zones, a)), np.zeros(self._classes)
+        if meaning:
+            factors = zone_factors(settings)
+            whole, centres = meaning.centroids(factors, share, scale > 0)
+            scale, squares = scale * whole, np.square(centres).sum(axis=1)
+        sums = self._by_zones @ np.outer(scale, by_zones).ravel() + self._by_evenness @ (a * scale)
+        squares += np.bincount(self._cell_classes, sums * sums, self._classes)
+        to_unit = inverse(np.sqrt(squares)) * tie_break(self._classes)
+        coefficients = self._coefficients(sums[self._needed] * to_unit[self._needed_classes])
+        word_scale = inverse(self._test.lengths(by_zones, a)) / share if meaning else np.zeros(0)
 
         def winners(block: slice) -> np.ndarray:
-            return dense(self._test_vectors(block, by_zones, a) @ coefficients).argmax(axis=1)
+            scores = dense(self._test_vectors(block, by_zones, a) @ coefficients)
+            if meaning:
+                scores = scores * word_scale[block, None] + meaning.products(block, factors, centres) * to_unit
+            return scores.argmax(axis=1)
 
-        predicted = np.concatenate(map_blocks(winners, slices(len(self._test), SCORE_BLOCK_CELLS // self._classes)))
-        predicted[self._weightless] = UNLABELLED
-        return predicted
+        blocks = slices(len(self._weighted), SCORE_BLOCK_CELLS // self._classes)
+        evident = self._embedded_test.has_real_words(settings) & (self._weighted | bool(meaning))
+        return np.where(evident, np.concatenate(map_blocks(winners, blocks)), UNLABELLED)
 
-    def _centroids(self, by_zones: np.ndarray, a: float) -> np.ndarray | sparse.csr_array:
-        squared = np.einsum("dz,z->d", self._squares, by_zones**2) + a * a * self._even_squares
-        scale = inverse(np.sqrt(squared + np.einsum("dz,z->d", self._mixed, 2 * a * by_zones)))
-        sums = self._by_zones @ np.outer(scale, by_zones).ravel() + self._by_evenness @ (a * scale)
-        lengths = np.sqrt(np.bincount(self._cell_classes, sums * sums, self._classes))
-        values = sums[self._needed] * (inverse(lengths) * tie_break(self._classes))[self._needed_classes]
+    def _coefficients(self, values: np.ndarray) -> np.ndarray | sparse.csr_array:
         if self._shape[0] * self._shape[1] > DENSE_CELLS:
             return sparse.csr_array((values, (self._needed_rows, self._needed_classes)), shape=self._shape)
         coefficients = np.zeros(self._shape)
@@ -70,18 +87,79 @@ class Rescorer:
         return coefficients
 
     def _test_vectors(self, block: slice, by_zones: np.ndarray, a: float) -> sparse.csr_array:
-        """Not scaled to length 1, which would change no winner."""
-        test = self._test
+        """Not scaled to length 1, which alone would change no winner."""
+        test = self._test.index
         starts = test.starts[block.start : block.stop + 1]
         entries = slice(starts[0], starts[-1])
-        weights = (by_zones.take(test.zones[entries]) + a * test.evenness[entries]) * self._test_base[entries]
+        weights = (by_zones.take(test.zones[entries]) + a * test.evenness[entries]) * self._test.base[entries]
         shape = (len(starts) - 1, self._shape[0])
         return sparse.csr_array((weights, self._test_columns[entries], starts - starts[0]), shape=shape)
 
 
-def _base(embedded: Embedded, settings: Settings) -> np.ndarray:
-    space, index = embedded.space, embedded.words
-    return count_weights(index, settings, space.mean_zone_lengths) * space.weights[index.term_ids]
+class _Words:
+    def __init__(self, embedded: Embedded, settings: Settings) -> None:
+        space, self.index = embedded.space, embedded.words
+        self.base = count_weights(self.index, settings, space.mean_zone_lengths) * space.weights[self.index.term_ids]
+
+    def lengths(self, by_zones: np.ndarray, a: float) -> np.ndarray:
+        squares, mixed, even_squares = self._sums
+        squared = np.einsum("dz,z->d", squares, by_zones**2) + a * a * even_squares
+        return np.sqrt(squared + np.einsum("dz,z->d", mixed, 2 * a * by_zones))
+
+    @cached_property
+    def _sums(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        index, base = self.index, self.base
+        documents, even = index.documents(), base * index.evenness
+        slots = 8 * documents + index.zones
+        squares, mixed = (np.bincount(slots, base * other, 8 * len(index)).reshape(-1, 8) for other in (base, even))
+        return squares, mixed, np.bincount(documents, even * even, len(index))
+
+
+class _Meaning:
+    def __init__(self, train: ZoneSums, classes: np.ndarray, test: ZoneSums) -> None:
+        self._train_products, self._test_products = _zone_products(train), _zone_products(test)
+        documents, zones = np.nonzero(train.slots >= 0)
+        order = np.argsort(classes[documents], kind="stable")
+        self._documents, self._zones = documents[order], zones[order]
+        self._slots = train.slots[self._documents, self._zones]
+        self._starts = starts_of(np.bincount(classes[documents], minlength=classes.max() + 1))
+        self._vectors = train.vectors
+        # A copy in reading order, so that a block of test documents is one dense product.
+        self._filled = test.slots >= 0
+        self._test_vectors = test.vectors[test.slots[self._filled]]
+        self._test_starts = starts_of(self._filled.sum(axis=1))
+
+    def centroids(self, factors: np.ndarray, share: float, has_words: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """What scales each training document's two parts together to length 1, and each class's sum of meaning."""
+        lengths = _lengths(self._train_products, factors)
+        whole = inverse(np.sqrt(has_words + share * share * (lengths > 0)))
+        weights = (share * whole * inverse(lengths)).take(self._documents) * factors.take(self._zones)
+        shape = (len(self._starts) - 1, len(self._vectors))
+        members = sparse.csr_array((weights.astype(np.float32), self._slots, self._starts), shape)
+        return whole, members @ self._vectors
+
+    def products(self, block: slice, factors: np.ndarray, centres: np.ndarray) -> np.ndarray:
+        """Of these test documents' meaning, at length 1, with each class's."""
+        starts = self._test_starts[block.start : block.stop + 1]
+        weights = np.outer(inverse(_lengths(self._test_products[block], factors)), factors)[self._filled[block]]
+        pooling = sparse.csr_array(
+            (weights, np.arange(len(weights)), starts - starts[0]), (len(starts) - 1, len(weights))
+        )
+        return pooling @ (self._test_vectors[starts[0] : starts[-1]] @ centres.T)
+
+
+def _zone_products(sums: ZoneSums) -> np.ndarray:
+    """Documents × 16: the product of each zone's sum with each."""
+    products = np.zeros((len(sums.slots), 4, 4))
+    for block in slices(len(products), _DOCUMENTS_AT_ONCE):
+        slots = sums.slots[block]
+        zones = sums.vectors[slots] * (slots >= 0)[:, :, None]
+        products[block] = zones @ zones.transpose(0, 2, 1)
+    return products.reshape(-1, 16)
+
+
+def _lengths(products: np.ndarray, factors: np.ndarray) -> np.ndarray:
+    return np.sqrt(np.einsum("dp,p->d", products, np.outer(factors, factors).ravel()))
 
 
 def _runs(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -38,7 +38,9 @@ class Encoder:
         options.intra_op_num_threads = 1  # a batch for each core is quicker than every core on one batch
         options.log_severity_level = 4
         self._session = onnxruntime.InferenceSession(files.graph, options, providers=["CPUExecutionProvider"])
-        self._inputs = {entry.name: np.int32 if "32" in entry.type else np.int64 for entry in self._session.get_inputs()}
+        self._inputs = {
+            entry.name: np.int32 if "32" in entry.type else np.int64 for entry in self._session.get_inputs()
+        }
         self._output = self._session.get_outputs()[0].name
 
         probes = [tokens.ids for tokens in self.tokenise([[text] for text in _PROBES])]

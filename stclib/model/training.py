@@ -31,7 +31,7 @@ class TrainingSet:
             self._require_labels(f"The selector {settings.select}", "df, ts, tp, tp-per-text or tf")
         if settings.select == "weight":
             self._check_scheme(settings)
-        chosen = with_defaults(space_key(settings), ("keep", "min_df", "subwords"))
+        chosen = with_defaults(space_key(settings), ("keep", "min_df", "subwords", "meaning"))
         if settings.select != "weight":
             chosen = with_defaults(chosen, ("scheme", "entropy"))
         ranking = self._rankings.get(chosen, lambda: rank_terms(self.index, self.stats, settings))
@@ -86,9 +86,12 @@ class TrainingSet:
         return self.stats.classes
 
     def notes(self, settings: Settings) -> tuple[str, ...]:
+        found = self.index.meaning.notes if settings.meaning and self.index.meaning else ()
+        if settings.meaning and settings.classifier == "naive-bayes":
+            found += ("naive-bayes ignores meaning: it needs counts, and an encoder gives none.",)
         if settings.select:
-            return self.ranking(settings).notes
-        return () if settings.keep is None else ("keep has no effect without a selector.",)
+            return found + self.ranking(settings).notes
+        return found if settings.keep is None else (*found, "keep has no effect without a selector.")
 
     def _check_scheme(self, settings: Settings) -> None:
         if scheme_needs_labels(settings):
@@ -104,5 +107,5 @@ class TrainingSet:
 
 def space_key(settings: Settings) -> Settings:
     """Settings with the same key learn the same space. Only the `weight` selector reads the sliders."""
-    idle = ("classifier", "min_confidence", *(() if settings.select == "weight" else WEIGHTS))
+    idle = ("classifier", "min_confidence", "meaning_weight", *(() if settings.select == "weight" else WEIGHTS))
     return with_defaults(effective(settings), idle)

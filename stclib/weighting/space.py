@@ -1,104 +1,168 @@
 """The vector space learnt from training documents, and documents embedded in it."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
-from stclib.settings import Settings
-from stclib.text.index import Index
+from stclib.archive import Archive
+from stclib.meaning.indexing import index_texts
+from stclib.settings import Settings, TextOptions
+from stclib.text.index import Index, starts_of
+from stclib.text.spans import MarkedText
 from stclib.text.vocabulary import Vocabulary
-from stclib.weighting.factors import global_weights
-from stclib.weighting.local import local_weights
+from stclib.weighting.blocks import Block, ByTerm, Meaning, Stored, Subwords, Words, meaning_share, trained_encoder
+from stclib.weighting.evidence import Evidence, fit_evidence
+from stclib.weighting.factors import term_weights
 from stclib.weighting.statistics import TermStatistics, inverse, row_lengths, unit_rows
 
 
 @dataclass(frozen=True, eq=False)
-class Subwords:
-    pieces: Vocabulary
-    weights: np.ndarray
-    dropped: Vocabulary  # training words that were masked: unlike unseen words, they lend no pieces
-
-
-@dataclass(frozen=True, eq=False)
 class Space:
-    """Nothing here depends on the position weights."""
+    """Nothing here depends on the position weights or on `meaning_weight`."""
 
     vocabulary: Vocabulary
     weights: np.ndarray
     mean_zone_lengths: np.ndarray
     subwords: Subwords | None = None
+    meaning: Meaning | None = None
+    evidence: Evidence | None = None  # in models of format version 1, any weight is evidence
+
+    @property
+    def blocks(self) -> dict[str, Block]:
+        """In the order of their columns."""
+        every = {"words": Words(self.vocabulary, self.weights), "subwords": self.subwords, "meaning": self.meaning}
+        return {name: block for name, block in every.items() if block is not None}
+
+    @property
+    def width(self) -> int:
+        return sum(map(len, self.blocks.values()))
 
     def feature_names(self) -> list[str]:
-        pieces = self.subwords.pieces.names() if self.subwords else []
-        return self.vocabulary.names() + [f"#{piece}" for piece in pieces]
+        return [name for block in self.blocks.values() for name in block.feature_names()]
+
+    def has_seen(self, words: Vocabulary) -> np.ndarray:
+        """Which of them the training texts hold, masked or not."""
+        seen = self.vocabulary.holds(words)
+        return seen if self.evidence is None else seen | self.evidence.masked_words.holds(words)
 
     def embed(self, index: Index) -> "Embedded":
-        words = index.within(self.vocabulary)
-        if self.subwords is None:
-            return Embedded(self, words, None, None)
-        pieces, to_pieces = index.vocabulary.pieces
-        lends = self.subwords.dropped.find(index.vocabulary) < 0
-        known = _mapping(self.subwords.pieces.find(pieces), self.subwords.weights)
-        return Embedded(self, words, index, sparse.diags_array(lends * 1.0, format="csr") @ to_pieces @ known)
+        return Embedded(self, index)
+
+    def embed_texts(self, texts: pd.DataFrame, options: TextOptions) -> "Embedded":
+        encoder = None if self.meaning is None else trained_encoder(options.meaning, self.meaning.digest)
+        return self.embed(index_texts(texts, options, encoder))
+
+    def stored(self) -> Stored:
+        header: dict[str, Any] = {} if self.evidence is None else self.evidence.stored()
+        arrays = {"mean_zone_lengths": self.mean_zone_lengths}
+        for block in self.blocks.values():
+            own_header, own_arrays = block.stored()
+            header, arrays = header | own_header, arrays | own_arrays
+        return header, arrays
+
+    @classmethod
+    def restored(cls, stored: Archive, settings: Settings) -> "Space":
+        words = Words.restored(stored)
+        return cls(
+            words.vocabulary,
+            words.weights,
+            stored.array("mean_zone_lengths", (4,)),
+            Subwords.restored(stored) if settings.subwords else None,
+            Meaning.restored(stored) if settings.meaning else None,
+            Evidence.restored(stored),
+        )
 
 
-@dataclass(frozen=True, eq=False)
 class Embedded:
     """Documents matched to a space, ready for any position weights."""
 
-    space: Space
-    words: Index  # the entries of the space's own terms
-    every_word: Index | None  # with subwords, all entries
-    to_pieces: sparse.csr_array | None  # from those entries' terms to weighted pieces
+    def __init__(self, space: Space, index: Index) -> None:
+        self.space, self.index = space, index
+        self._evident: dict[bool, np.ndarray] = {}
+
+    @cached_property
+    def _matches(self) -> dict[str, Any]:
+        space = self.space
+        return {name: block.match(self.index, space.mean_zone_lengths) for name, block in space.blocks.items()}
+
+    @property
+    def words(self) -> Index:
+        """The entries of the space's own terms."""
+        return self._matches["words"].index
 
     def word_weights(self, settings: Settings) -> sparse.csr_array:
         """Before scaling to length 1."""
-        weights = local_weights(self.words, settings, self.space.mean_zone_lengths)
-        weights *= self.space.weights[self.words.term_ids]
-        return self.words.matrix(weights)
+        return self._matches["words"].rows(settings)
 
     def vectors(self, settings: Settings) -> sparse.csr_array:
+        """Words and subwords at length 1 each, and so together; meaning at `meaning_weight`; the whole at 1."""
         vectors = unit_rows(self.word_weights(settings))
-        if self.every_word is None:
-            return vectors
-        pieces = unit_rows(self._local(self.every_word, settings) @ self.to_pieces)
-        return unit_rows(sparse.hstack([vectors, pieces], format="csr"))
+        if "subwords" in self._matches:
+            pieces = unit_rows(self._matches["subwords"].rows(settings))
+            vectors = unit_rows(sparse.hstack([vectors, pieces], format="csr"))
+        if "meaning" in self._matches:
+            vectors = _with_meaning(vectors, self._matches["meaning"].rows(settings), meaning_share(settings))
+        return vectors
 
-    def vector_by_word(self, settings: Settings) -> tuple[list[str], sparse.csr_array]:
-        """For one document: its terms, and a row for each. The rows sum to its vector."""
-        index = self.words if self.every_word is None else self.every_word
-        terms = Vocabulary(index.vocabulary.terms.take(index.term_ids))
-        local = sparse.diags_array(self._local(index, settings).data, format="csr")
-        rows = _unit_sum(local @ _mapping(self.space.vocabulary.find(terms), self.space.weights))
-        if self.to_pieces is not None:
-            pieces = _unit_sum(local @ self.to_pieces[index.term_ids])
-            rows = _unit_sum(sparse.hstack([rows, pieces], format="csr"))
-        return terms.names(), rows
+    def has_evidence(self, settings: Settings, vectors: sparse.csr_array | None = None) -> np.ndarray:
+        """Which documents may get a label. Pass their `vectors` if they are at hand."""
+        if meaning_share(settings):  # which gives every text a weight
+            return self.has_real_words(settings)
+        weighted = row_lengths(self.vectors(settings) if vectors is None else vectors) > 0
+        return weighted & self.has_real_words(settings)
 
-    def _local(self, index: Index, settings: Settings) -> sparse.csr_array:
-        return index.matrix(local_weights(index, settings, self.space.mean_zone_lengths))
+    def has_real_words(self, settings: Settings) -> np.ndarray:
+        space, by_meaning = self.space, bool(meaning_share(settings))
+        if space.evidence is None:
+            return np.ones(len(self.index), bool)
+        if by_meaning not in self._evident:
+            pieces = None if space.subwords is None else space.subwords.pieces
+            self._evident[by_meaning] = space.evidence.found_in(self.index, space.vocabulary, pieces, by_meaning)
+        return self._evident[by_meaning]
+
+    def vector_by_term(self, text: MarkedText, settings: Settings) -> dict[str, ByTerm]:
+        """For one document, by block: terms, and a row for each. All the rows sum to its vector."""
+        vector, start, parts = self.vectors(settings), 0, {}
+        for name, match in self._matches.items():
+            terms, rows = match.by_term(text, settings)
+            own = vector[:, start : start + rows.shape[1]]
+            scale = row_lengths(own) * inverse(row_lengths(sparse.csr_array(np.ones((1, len(terms)))) @ rows))
+            shape = (len(terms), vector.shape[1])
+            parts[name] = terms, sparse.csr_array((rows.data * scale, rows.indices + start, rows.indptr), shape)
+            start += rows.shape[1]
+        return parts
 
 
 def fit_space(index: Index, stats: TermStatistics, kept: np.ndarray, settings: Settings) -> Space:
-    subwords = None
+    subwords = meaning = None
+    dropped = index.vocabulary.subset(~kept & (stats.df > 0) & index.vocabulary.is_word)
     if settings.subwords:
         pieces, to_pieces = index.vocabulary.pieces
         counts = stats.counts @ (sparse.diags_array(kept * 1.0, format="csr") @ to_pieces)
         piece_stats = TermStatistics(counts, stats.classes)
         seen = piece_stats.df > 0
-        dropped = index.vocabulary.subset(~kept & (stats.df > 0))
-        subwords = Subwords(pieces.subset(seen), global_weights(piece_stats, settings)[seen], dropped)
-    weights = global_weights(stats, settings)[kept]
-    return Space(index.vocabulary.subset(kept), weights, index.zone_lengths.mean(axis=0), subwords)
+        subwords = Subwords(pieces.subset(seen), term_weights(piece_stats, settings, pieces, seen), dropped, True)
+    if settings.meaning and index.meaning:
+        meaning = Meaning(index.meaning.digest, index.meaning.vectors.shape[1])
+    in_training = stats.df > 0
+    weights = np.zeros(kept.sum())
+    weights[in_training[kept]] = term_weights(stats, settings, index.vocabulary, kept & in_training)
+    evidence = fit_evidence(index, stats, dropped, settings.stem)
+    return Space(index.vocabulary.subset(kept), weights, index.zone_lengths.mean(axis=0), subwords, meaning, evidence)
 
 
-def _mapping(columns: np.ndarray, weights: np.ndarray) -> sparse.csr_array:
-    """Row i holds the weight of column `columns[i]`, or nothing where that is -1."""
-    rows = np.flatnonzero(columns >= 0).astype(np.int32)
-    return sparse.csr_array((weights[columns[rows]], (rows, columns[rows])), shape=(len(columns), len(weights)))
-
-
-def _unit_sum(rows: sparse.csr_array) -> sparse.csr_array:
-    total = sparse.csr_array(np.ones((1, rows.shape[0]))) @ rows
-    return rows * inverse(row_lengths(total))[0]
+def _with_meaning(words: sparse.csr_array, meaning: np.ndarray, share: float) -> sparse.csr_array:
+    """Scaled first and written in place, since `hstack` would hold the dense columns three times over."""
+    (count, width), sizes = meaning.shape, np.diff(words.indptr)
+    lengths = np.sqrt(np.einsum("dw,dw->d", meaning, meaning, dtype=float))
+    scale = inverse(np.hypot(row_lengths(words), share * (lengths > 0)))
+    is_meaning = np.repeat(np.tile([False, True], count), np.column_stack([sizes, np.full(count, width)]).ravel())
+    data, columns = np.empty(len(is_meaning)), np.empty(len(is_meaning), np.int32)
+    data[is_meaning] = (meaning * (share * scale * inverse(lengths))[:, None]).ravel()
+    columns[is_meaning] = np.tile(np.arange(width, dtype=np.int32) + words.shape[1], count)
+    data[~is_meaning], columns[~is_meaning] = words.data * np.repeat(scale, sizes), words.indices
+    return sparse.csr_array((data, columns, starts_of(sizes + width)), (count, words.shape[1] + width))
