@@ -1,32 +1,39 @@
-"""A zip or a folder: either files that are tables, or a document in each file."""
+"""A file, a zip or a folder as one table. The last two hold tables, or a document in each file."""
 
 import re
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import PurePosixPath
 
+from stclib.corpus.class_files import read_class_files
 from stclib.corpus.columns import choose_columns
 from stclib.corpus.documents import read_documents
-from stclib.corpus.files import File, ReadOptions, explained
-from stclib.corpus.members import Member
-from stclib.corpus.names import name_rank, split_part_in
-from stclib.corpus.parts import join_parts
+from stclib.corpus.parts import join_named, named_split
 from stclib.errors import StclibError
+from stclib.formats.files import File, ReadOptions, explained
+from stclib.formats.members import Member, zip_members
+from stclib.formats.names import name_rank, split_part_in
+from stclib.formats.registry import TABLE_SUFFIXES, open_file
 from stclib.formats.table import Table
 from stclib.wording import counted, quoted
 
-TABLE_SUFFIXES = {".csv", ".tsv", ".tab", ".json", ".jsonl", ".ndjson", ".parquet"}
-TABLE_SUFFIXES |= {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 OTHER_SUFFIXES = {".pdf", ".doc", ".docx", ".rtf", ".png", ".jpg", ".jpeg", ".gif", ".zip", ".py", ".npz"}
 ABOUT = re.compile(r"(read_?me|licen[cs]e|copying|citation|changelog)(\.\w+)?", re.IGNORECASE)
 # So few plain files may be tables, as train.txt and test.txt are.
 FEW_FILES = 12
 MIN_TABLE_ROWS = 5
 
-FileReader = Callable[..., Table]
+
+def read_file(file: File, options: ReadOptions, *, in_archive: bool = False) -> Table:
+    found = open_file(file, options)
+    if not isinstance(found, list):
+        if in_archive:
+            raise StclibError(f"{file.name} is a zip inside another archive or folder. Give it on its own.")
+        return read_members(file.name, zip_members(file.name, found), options)
+    return found[0] if len(found) == 1 else replace(join_named(found, "sheets"), name=file.name)
 
 
-def read_members(name: str, members: list[Member], options: ReadOptions, read_file: FileReader) -> Table:
+def read_members(name: str, members: list[Member], options: ReadOptions) -> Table:
     def table_of(member: Member) -> Table:
         with explained(f"{member.path} in {name}"):
             return read_file(File(member.path, member.read()), options, in_archive=True)
@@ -45,14 +52,12 @@ def read_members(name: str, members: list[Member], options: ReadOptions, read_fi
         parts = {member.path: table_of(member) for member in tables} or _labelled_tables(plain, table_of)
     if parts := {path: part for path, part in parts.items() if len(part)}:
         parts = _with_folder_labels(parts)
-        splits = _splits(parts)
-        used = set(splits or parts)
-        table = join_parts([parts[path] for path in splits or parts], list(splits.values()))
-        if splits:
-            note = f"The names of the files give the split: {quoted(*splits)}."
-            table = replace(table, notes=(note, *table.notes))
+        used = {path for path, split in zip(parts, named_split(list(parts)), strict=False) if split} or set(parts)
+        # Beside train.csv and test.csv, other tables are class lists or sample answers.
+        table = join_named([part for path, part in parts.items() if path in used], "files")
     elif plain:
         table = read_documents(name, plain, options.encoding)
+        table = read_class_files(table) or table
         used = {member.path for member in plain}
     else:
         raise StclibError(f"The tables in {name} have no rows. Check that the export worked.")
@@ -90,9 +95,3 @@ def _with_folder_labels(parts: dict[str, Table]) -> dict[str, Table]:
     if choose_columns(max(parts.values(), key=len)).label:
         return parts
     return {path: replace(part, frame=part.frame.assign(label=folders[path])) for path, part in parts.items()}
-
-
-def _splits(parts: dict[str, Table]) -> dict[str, str]:
-    """The tables named like train.csv and test.csv. Any others are class lists or sample answers."""
-    splits = {path: part for path in parts for step in path.split("/") if (part := split_part_in(step))}
-    return splits if {"train", "test"} <= set(splits.values()) else {}

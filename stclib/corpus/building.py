@@ -10,8 +10,11 @@ import pyarrow.compute as pc
 
 from stclib.corpus.columns import column_notes
 from stclib.corpus.corpus import TEXT_FIELDS, Columns, Corpus, Pool
+from stclib.corpus.health import HTML_NOTE, is_full_of_html
 from stclib.corpus.labels import LEFT_OUT, NO_LABEL, check_classes, read_labels
+from stclib.corpus.placeholders import placeholder_rows
 from stclib.corpus.split_values import read_split
+from stclib.corpus.strings import EMOJI_BLOCKS
 from stclib.corpus.titles import split_off_titles
 from stclib.errors import StclibError
 from stclib.formats import limits
@@ -53,23 +56,42 @@ def build_corpus(
     title_from: str | None = None,
     merge: Mapping[str, str] | None = None,
     leave_out: Collection[str] = (),
+    withheld: np.ndarray | None = None,
 ) -> Corpus:
+    """`withheld` marks rows to set aside, and says that the labels are being edited, so may be few as yet."""
     leave_out = [leave_out] if isinstance(leave_out, str) else leave_out
     texts = texts_of(table, columns, title_from)
     notes = [*table.notes, *column_notes(table, columns)]
     faults = {"no text": are_blank(texts), "repeats the header": _repeat_header(table, columns)}
+    if withheld is not None:
+        faults["set aside by you"] = withheld
+    is_usable = ~np.any(list(faults.values()), axis=0)
     labelling = None
-    if columns.label and not are_blank(table.frame[[columns.label]]).all():
+    if columns.label:
         cells = table.frame[columns.label]
-        if faults["repeats the header"].any():
-            cells = cells.mask(faults["repeats the header"], "")
-        labelling = read_labels(cells, merge or {}, leave_out)
+        if (is_placeholder := placeholder_rows(table, columns, ~faults["repeats the header"])).any():
+            notes.append(
+                f"The label {quoted(cells[is_placeholder].iloc[0])} was taken as a placeholder, so "
+                f"{counted(int(is_placeholder.sum()), 'row')} count as unlabelled."
+            )
+        if (is_no_label := is_placeholder | faults["repeats the header"]).any():
+            cells = cells.mask(is_no_label, "")
+        if not are_blank(cells.to_frame()).all():
+            labelling = read_labels(cells, merge or {}, leave_out, strict=withheld is None)
+    if labelling and withheld is not None and len(set(labelling.codes[is_usable]) - {NO_LABEL, LEFT_OUT}) < 2:
+        labelling = None
+    if labelling:
         notes += labelling.notes
+        if (several := labelling.has_several).any():
+            notes.append(
+                f"{counted(int(several.sum()), 'row')} had several labels ({table.describe_rows(several)}). A "
+                "document has one class, so each combination is a class of its own."
+            )
         faults |= {"no label": labelling.codes == NO_LABEL, "class left out": labelling.codes == LEFT_OUT}
-    elif merge or leave_out:
+    elif (merge or leave_out) and withheld is None:
         raise StclibError(f"{table.name} has no labels to merge or leave out. Choose a label column first.")
-    elif columns.label:
-        notes.append(f"The corpus has no labels: column {quoted(columns.label)} is empty.")
+    elif columns.label and withheld is None:
+        notes.append(f"The corpus has no labels: column {quoted(columns.label)} holds none.")
 
     kept, set_aside, reasons = _set_aside(table, faults)
     if not kept.any():
@@ -78,10 +100,11 @@ def build_corpus(
             "Check which columns were chosen, and which classes are left out."
         )
     notes += reasons
-    waiting = ~faults["no text"] & ~faults["repeats the header"] & faults.get("no label", True)
+    waiting = is_usable & faults.get("no label", True)
     pool = Pool(_only(texts, waiting), table.rows[waiting], np.flatnonzero(waiting))
     texts = _only(texts, kept) if labelling else pool.texts
     _check_words(table.name, texts)
+    notes += [HTML_NOTE] * is_full_of_html(texts)
 
     labels: tuple[str, ...] = ()
     codes = is_test = None
@@ -151,7 +174,7 @@ def _set_aside(table: Table, faults: dict[str, np.ndarray]) -> tuple[np.ndarray,
 
 def _check_words(name: str, texts: pd.DataFrame) -> None:
     for field in TEXT_FIELDS:
-        if pc.any(pc.match_substring_regex(pa.array(texts[field]), r"[\pL\pN]")).as_py():
+        if pc.any(pc.match_substring_regex(pa.array(texts[field]), rf"[\pL\pN{EMOJI_BLOCKS}]")).as_py():
             return
     raise StclibError(
         f"No text in {name} holds a word, only punctuation or symbols. Check that the right column was "

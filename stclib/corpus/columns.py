@@ -4,13 +4,25 @@ from collections.abc import Iterator
 from dataclasses import asdict
 
 from stclib.corpus.corpus import TEXT_FIELDS, Columns
-from stclib.corpus.names import SURE_LABELS, exact_role, is_bookkeeping, key_of, name_rank
 from stclib.corpus.profile import Profile
 from stclib.errors import StclibError
+from stclib.formats.names import (
+    SCREENING,
+    SURE_LABELS,
+    exact_role,
+    is_bookkeeping,
+    is_credit,
+    key_of,
+    name_rank,
+    words_of,
+)
 from stclib.formats.table import Table
 from stclib.wording import quoted
 
 Choice = str | int | None  # None: guess; "": there is none; otherwise a name or a 1-based number
+TAG_WORDS = {"labels", "tag", "tags"}
+# What survey and labelling tools record about each answer.
+TOOL_FIELDS = {"finished", "progress", "distributionchannel", "userlanguage", "annotator", "collectorid"}
 
 
 def choose_columns(
@@ -73,7 +85,8 @@ def _refuse_shared(given: dict[str, str | None]) -> None:
 class _Guess:
     def __init__(self, table: Table, given: dict[str, str | None]) -> None:
         self.table, self.given, self.roles = table, given, dict(given)
-        self.profiles = {name: Profile(table.frame[name]) for name in table.frame if name not in table.added_columns}
+        unseen = {*table.added_columns, *table.one_hot} - {*given.values()}
+        self.profiles = {name: Profile(table.frame[name]) for name in table.frame if name not in unseen}
 
     def free(self) -> list[str]:
         return [name for name in self.profiles if name not in self.roles.values()]
@@ -86,6 +99,9 @@ class _Guess:
     def take(self, role: str, names: list[str]) -> None:
         if names and role not in self.roles:
             self.roles[role] = names[0]
+
+    def is_text(self, name: str) -> bool:
+        return self.profiles[name].is_prose and not (is_credit(name) or self.profiles[name].is_list)
 
     def text_roles(self) -> list[str]:
         return [role for role in TEXT_FIELDS if self.roles.get(role)]
@@ -103,10 +119,25 @@ class _Guess:
             if None not in parts and {"train", "test"} <= parts and key_of(name) not in SURE_LABELS:
                 self.take("split", [name])
 
+    def named_labels(self) -> list[str]:
+        """Tags that few rows have, as in an issue tracker, give way to a class that all have."""
+        named, profiles = self.named("label"), self.profiles
+        sparse = [n for n in named if TAG_WORDS & {*words_of(n)} and profiles[n].filled < 0.6 * len(self.table)]
+        full = [n for n in named if not profiles[n].is_patchy and profiles[n].could_be_label]
+        if not full:  # but "labels" may be the start of someone's labelling
+            full = self.label_candidates()
+            sparse = [name for name in sparse if key_of(name) not in SURE_LABELS]
+        return [name for name in named if name not in sparse] if full else named
+
     def label_by_name(self, labelled: bool) -> None:
-        named = self.named("label")
+        if (stated := self.table.stated_label) is not None:
+            is_usable = stated in self.free() and not self.profiles[stated].is_id
+            self.roles.setdefault("label", stated if is_usable else None)
+        named = self.named_labels()
         sure = [name for name in named if key_of(name) in SURE_LABELS]
         self.take("label", [name for name in sure if not self.profiles[name].is_empty])
+        if any(key_of(name) in SCREENING and self.profiles[name].is_empty for name in named[:1]):
+            self.roles.setdefault("label", None)
         if len(self.free()) > 1:
             self.take("label", [name for name in named if self.profiles[name].could_be_label])
         if sure:  # an empty label column means that the rows have no labels yet
@@ -122,7 +153,7 @@ class _Guess:
         for role in TEXT_FIELDS:
             named = self.named(role)
             self.take(role, [name for name in named if exact_role(name) and self.profiles[name].has_words])
-            self.take(role, [name for name in named if self.profiles[name].is_prose])
+            self.take(role, [name for name in named if self.is_text(name)])
             self.take(role, [name for name in named if key_of(name) == role])
         if self.roles.get("body"):  # beside the full text, a description is a summary of it
             self.take("abstract", [name for name in self.free() if key_of(name) == "description"])
@@ -134,14 +165,18 @@ class _Guess:
         names = [name for name in free if not is_bookkeeping(name) and self.profiles[name].is_categorical]
         return sorted(names, key=self._label_order)
 
-    def _label_order(self, name: str) -> tuple[bool, bool, bool]:
+    def _label_order(self, name: str) -> tuple[bool, ...]:
         profile = self.profiles[name]
-        is_patchy = profile.filled < 0.9 * len(self.table)
-        return is_patchy, len(profile.values) > 0.2 * profile.filled, not profile.has_words
+        return (
+            key_of(name) in TOOL_FIELDS,
+            profile.is_patchy,
+            len(profile.values) > 0.2 * profile.filled,
+            not profile.has_words,
+        )
 
     def _text_order(self, name: str) -> tuple[bool, bool, bool, float]:
         profile = self.profiles[name]
-        return (profile.is_prose, profile.has_words, not profile.is_categorical, profile.length * profile.filled)
+        return (self.is_text(name), profile.has_words, not profile.is_categorical, profile.length * profile.filled)
 
     def label_by_content(self) -> None:
         if "label" not in self.roles:
@@ -156,7 +191,7 @@ class _Guess:
 
     def _add_texts(self, longest_first: list[str]) -> None:
         profiles = self.profiles
-        prose = [name for name in longest_first if profiles[name].is_prose and not is_bookkeeping(name)]
+        prose = [name for name in longest_first if self.is_text(name) and not is_bookkeeping(name)]
         varied = [name for name in prose if not profiles[name].is_categorical]
         if title := self.roles.get("title"):
             self.take("body", [name for name in varied if profiles[name].length > profiles[title].length])
@@ -165,6 +200,21 @@ class _Guess:
         names = main[:1] + [name for name in varied if name != main[0]][:2][::-1]
         open_roles = [role for role in ("body", "title", "abstract") if role not in self.roles]
         self.roles.update(zip(open_roles, names, strict=False))
+
+
+def rival_labels(table: Table, columns: Columns) -> list[str]:
+    """The other columns with as good a claim to be the label, best first."""
+    if not columns.label:
+        return []
+    guess = _Guess(table, {role: name for role, name in asdict(columns).items() if name and role != "label"})
+    rivals = [name for name in guess.named_labels() if guess.profiles[name].is_categorical]
+    if columns.label != table.stated_label and key_of(columns.label) not in (*SURE_LABELS, *SCREENING):
+        rivals += [
+            n for n in guess.label_candidates() if key_of(n) not in TOOL_FIELDS and not guess.profiles[n].is_patchy
+        ]
+    elif key_of(columns.label) in SCREENING:
+        rivals = [name for name in rivals if key_of(name) in (*SURE_LABELS, *SCREENING)]
+    return [name for name in dict.fromkeys(rivals) if name != columns.label]
 
 
 def roles_note(roles: dict[str, str]) -> str:
@@ -182,7 +232,7 @@ def column_notes(table: Table, columns: Columns) -> Iterator[str]:
         yield f"{quoted(*others)} could {'also ' if columns.label else ''}be the label."
     elif not columns.label:
         yield f"The corpus has no labels: {_why_no_label(guess)}."
-    unused = [n for n in guess.free() if guess.profiles[n].is_prose and n not in others and not is_bookkeeping(n)]
+    unused = [n for n in guess.free() if guess.is_text(n) and n not in others and not is_bookkeeping(n)]
     if unused:
         yield f"The text in {quoted(*unused)} is not used."
 

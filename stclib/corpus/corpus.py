@@ -53,6 +53,9 @@ class Corpus:
     set_aside: pd.DataFrame = field(default_factory=pd.DataFrame)  # row, reason, then the row's cells
     notes: tuple[str, ...] = ()
     title_from: str | None = None
+    picked: np.ndarray | None = None  # documents chosen by the model or a search, so no random sample
+    frozen: bool = False  # `is_test` is not the file's, but was drawn at random on the Label page
+    advised: int = 0  # test labels changed on the model's advice
 
     def __len__(self) -> int:
         return len(self.texts)

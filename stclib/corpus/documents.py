@@ -3,11 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from stclib.corpus.members import Member
-from stclib.corpus.names import split_part_in
 from stclib.errors import StclibError
 from stclib.formats import limits
 from stclib.formats.decoding import NotTextError, decode
+from stclib.formats.members import Member
+from stclib.formats.names import split_part_in
 from stclib.formats.table import Record, Table, collect, frame_of
 from stclib.wording import counted, listed, quoted
 
@@ -61,7 +61,8 @@ def read_documents(name: str, members: list[Member], encoding: str | None) -> Ta
         notes.append(f"The encoding was detected as {listed(found)}. If the text looks wrong, choose another.")
     usual = max(encodings, key=lambda kind: len(encodings[kind]), default=encoding or "ascii")
     split_column = "split" if any(splits) else None
-    return Table(name, frame, rows, usual, notes=tuple(notes), file_column="file", split_column=split_column)
+    table = Table(name, frame, rows, tuple(notes), file_column="file", split_column=split_column)
+    return table.read_as(format="documents", encoding=usual)
 
 
 def _others(paths: list[str]) -> str:

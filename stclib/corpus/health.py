@@ -1,11 +1,25 @@
 """Warnings about what would make a corpus's score misleading."""
 
 import numpy as np
+import pandas as pd
 
 from stclib.corpus.corpus import Corpus
 from stclib.wording import SHOWN, counted, quoted, row_list
 
 HEAVY_IMBALANCE = 10  # the largest class over the smallest
+HTML = (
+    r"(?i)</[a-z][a-z0-9]*>|<(?:br|hr|p|div|li|img|a|span)(?:\s[^<>]*)?/?>|&(?:nbsp|amp|quot|lt|gt|#\d+|#x[0-9a-f]+);"
+)
+HTML_NOTE = (
+    "Many texts hold HTML, whose tags and entities count as words unless you remove them, on the Corpus page or "
+    "with --strip-html."
+)
+
+
+def is_full_of_html(texts: pd.DataFrame) -> bool:
+    sample = texts.iloc[:: 1 + len(texts) // 500]
+    marked = np.any([sample[name].str.contains(HTML).to_numpy() for name in sample], axis=0)
+    return bool(marked.sum() * 5 >= len(sample) > 0)
 
 
 def warnings_for(corpus: Corpus) -> list[str]:

@@ -9,8 +9,10 @@ import numpy as np
 import pandas as pd
 
 from stclib.corpus.profile import looks_like_id
+from stclib.corpus.several_labels import respelt
 from stclib.errors import StclibError
 from stclib.formats import limits
+from stclib.formats.table import SEVERAL
 from stclib.wording import SHOWN, listed, quoted
 
 NO_LABEL, LEFT_OUT = -1, -2
@@ -25,46 +27,58 @@ class Labelling:
     classes: list[str]  # sorted
     codes: np.ndarray  # per row: its place in `classes`, NO_LABEL or LEFT_OUT
     notes: list[str]
+    has_several: np.ndarray  # per row
 
 
 def label_key(label: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", label).casefold().split())
 
 
-def read_labels(cells: pd.Series, merge: Mapping[str, str], leave_out: Collection[str]) -> Labelling:
+def read_labels(
+    cells: pd.Series, merge: Mapping[str, str], leave_out: Collection[str], *, strict: bool = True
+) -> Labelling:
+    """Unless `strict`, labels may all differ, and `merge` and `leave_out` may name some that no row has."""
     spelling_codes, distinct = pd.factorize(cells)
     filled = int((cells != "").sum())
     if len(distinct) > 100 * limits.MAX_CLASSES:  # too many to be worth comparing one by one
         _check_count(str(cells.name), len(distinct), filled, distinct[:SHOWN].tolist())
-    spellings = distinct.tolist()
+    lists = respelt(distinct.tolist(), label_key)
+    spellings = list(map(SEVERAL.join, lists))
+    # Classes may be named as the file spells them.
+    typed = {label_key(old): new for old, new in zip(distinct, spellings, strict=True)}
+    merge = {typed.get(label_key(str(old))) or old: new for old, new in merge.items()}
+    leave_out = [typed.get(label_key(str(label))) or label for label in leave_out]
     groups: dict[str, list[str]] = {}
     for place in np.argsort(-np.bincount(spelling_codes), kind="stable"):
         groups.setdefault(label_key(spellings[place]), []).append(spellings[place])
     groups.pop("", None)
     names = {key: group[0].strip() for key, group in groups.items()}
-    _check_id(str(cells.name), len(names), filled, list(names.values()))
+    if strict:
+        _check_id(str(cells.name), len(names), filled, list(names.values()))
+        _check_known(merge, names, "merge")
 
     notes = []
-    if mixed := [key for key, group in groups.items() if len(group) > 1]:
-        merged = [f"{quoted(*groups[key])} as {quoted(names[key])}" for key in mixed[:SHOWN]]
+    if mixed := [key for key, group in groups.items() if len(set(group)) > 1]:
+        merged = [f"{quoted(*dict.fromkeys(groups[key]))} as {quoted(names[key])}" for key in mixed[:SHOWN]]
         more = f"; and those of {len(mixed) - SHOWN:,} more classes" if len(mixed) > SHOWN else ""
         notes.append(f"Spellings that differ only in case or spaces were merged: {'; '.join(merged)}{more}.")
     final = _merged(names, merge)
     if changes := [f"{quoted(names[k])} into {quoted(final[k])}" for k in names if final[k] != names[k]]:
         notes.append(f"Merged {listed(changes)}.")
     unwanted = {label_key(str(label)) for label in leave_out}
-    _check_known(leave_out, {**names, **{label_key(name): name for name in final.values()}}, "leave out")
+    if strict:
+        _check_known(leave_out, {**names, **{label_key(name): name for name in final.values()}}, "leave out")
     kept = {key: name for key, name in final.items() if not {key, label_key(name)} & unwanted}
     classes = sorted(set(kept.values()))
     notes += _near_twins(classes)
     places = {name: place for place, name in enumerate(classes)}
     keys = map(label_key, spellings)
     codes = [places[kept[key]] if key in kept else LEFT_OUT if key else NO_LABEL for key in keys]
-    return Labelling(classes, np.array(codes, dtype=np.int64)[spelling_codes], notes)
+    has_several = np.array([len(labels) > 1 for labels in lists])[spelling_codes]
+    return Labelling(classes, np.array(codes, dtype=np.int64)[spelling_codes], notes, has_several)
 
 
 def _merged(names: dict[str, str], merge: Mapping[str, str]) -> dict[str, str]:
-    _check_known(merge, names, "merge")
     targets = {label_key(str(old)): str(new).strip() for old, new in merge.items()}
     if "" in targets.values():
         raise StclibError("A merged class needs a name. Give it one, or leave the classes out instead.")

@@ -8,11 +8,26 @@ import pandas as pd
 
 from stclib.corpus.columns import choose_columns
 from stclib.corpus.corpus import TEXT_FIELDS
-from stclib.corpus.names import key_of
 from stclib.errors import StclibError
 from stclib.formats import limits
+from stclib.formats.names import key_of, split_part_in
 from stclib.formats.table import Table, frame_of, repeated, unused_name
 from stclib.wording import listed, quoted
+
+
+def named_split(paths: Sequence[str]) -> list[str | None]:
+    """The part of a split that each path names, or nothing unless training and test are both there."""
+    splits = [next(filter(None, map(split_part_in, reversed(path.split("/")))), None) for path in paths]
+    return splits if {"train", "test"} <= set(splits) else []
+
+
+def join_named(parts: Sequence[Table], kind: str) -> Table:
+    """Names such as train.csv and test.csv give the split. A part with another name is for training."""
+    names = [part.name for part in parts]
+    table = join_parts(parts, [split or "train" for split in named_split(names)])
+    if named_split(names):
+        return replace(table, notes=(f"The names of the {kind} give the split: {quoted(*names)}.", *table.notes))
+    return table
 
 
 def join_parts(parts: Sequence[Table], splits: Sequence[str] | None = None) -> Table:
@@ -40,13 +55,13 @@ def join_parts(parts: Sequence[Table], splits: Sequence[str] | None = None) -> T
         columns.append([p.frame[p.split_column] if p.split_column else repeated("", len(p)) for p in parts])
     names += filter(None, [file_column, split_column])
     return replace(
-        next((part for part in parts if part.sheets), model),
+        model,
         name=name,
         frame=frame_of(names, [pd.concat(pieces, ignore_index=True) for pieces in columns]),
         rows=np.concatenate([part.rows for part in parts]),
-        encoding=next((part.encoding for part in parts if part.encoding), None),
+        readings=tuple(reading for part in parts for reading in part.readings),
+        stated_label=next((part.stated_label for part in parts if part.stated_label in names), model.stated_label),
         notes=tuple(notes),
-        has_header=model.has_header,
         file_column=file_column,
         split_column=split_column,
     )

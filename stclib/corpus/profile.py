@@ -5,13 +5,18 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from stclib.corpus.names import SPLIT_PARTS, key_of
 from stclib.formats import limits
+from stclib.formats.names import SPLIT_PARTS, key_of
 
 SAMPLE_CELLS = 1_000
 DATE = r"\d{1,4}[-/.年]\d{1,2}[-/.月]\d{1,4}.{0,22}|\d{1,2}:\d\d.{0,9}|.{0,24}\d\d:\d\d:\d\d.{0,12}"
 NOT_WORDS = rf"{DATE}|[-+$€£]?\d[\d.,: /%eE+-]*|(?:https?://|www\.)\S+|[\w.+-]+@[\w.-]+|[0-9a-fA-F-]{{16,}}"
 MEASURE = rf"{DATE}|[-+]?\d*[.,]\d*[1-9]\d*"
+# "Kim JH, Lee S." and "Kim, J. H.; Lee, S." and "J. Kim and S. Lee"
+SURNAME, INITIALS = r"(?:\p{Ll}{2,3} )*\p{Lu}[\pL'’-]+(?: \p{Lu}\p{Ll}+)?", r"(?:\p{Lu}\.?[ -]?){1,3}"
+PERSON = rf"(?:{SURNAME},? {INITIALS}|{INITIALS} {SURNAME}|\p{{Lu}}\p{{Ll}}+,? (?:{INITIALS} )?{SURNAME})"
+PEOPLE = rf"{PERSON}(?:(?:[;,] ?|,? and | & ){PERSON})+(?:,? et al)?\.?"
+TAGS = r"[^\s,;|.!?。，]{1,30}(?:[,;|] ?[^\s,;|.!?。，]{1,30})*"
 UNSPACED_SCRIPT = "[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]"
 
 
@@ -56,6 +61,16 @@ class Profile:
             return False
         words = self._sample.str.count(r"\s+") + 1 + self._sample.str.count(UNSPACED_SCRIPT) / 2
         return bool(words.mean() >= 2.5)
+
+    @cached_property
+    def is_list(self) -> bool:
+        """Of authors, or of tags that only some rows have."""
+        are_tags = self.is_patchy and self._share(TAGS) > 0.8 and self._share(".*[,;|].*") > 0.3
+        return are_tags or self._share(PEOPLE) > 0.5
+
+    @property
+    def is_patchy(self) -> bool:
+        return self.filled < 0.9 * len(self._cells)
 
     @cached_property
     def is_id(self) -> bool:

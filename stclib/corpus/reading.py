@@ -3,43 +3,73 @@
 import os
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from numbers import Integral
 from pathlib import Path
-from typing import IO, Any, TypeAlias
+from typing import IO, Any, TypeAlias, TypeVar
 
 import pandas as pd
 
-from stclib.corpus.archives import read_members
+from stclib.corpus.archives import read_file, read_members
 from stclib.corpus.building import build_corpus
 from stclib.corpus.columns import Choice, choose_columns
 from stclib.corpus.corpus import Corpus
-from stclib.corpus.files import ReadOptions, explained, load_path, load_stream, name_of
-from stclib.corpus.formats import read_file
-from stclib.corpus.members import folder_members
-from stclib.corpus.parts import join_parts
+from stclib.corpus.one_hot import with_one_hot_label
+from stclib.corpus.parts import join_named, join_parts
 from stclib.errors import StclibError
+from stclib.formats.files import ReadOptions, explained, load_path, load_stream, name_of
+from stclib.formats.limits import UnpackBudget
+from stclib.formats.members import folder_members
 from stclib.formats.table import Table, are_blank
 from stclib.formats.typed_columns import read_frame
+from stclib.wording import quoted
 
 Part: TypeAlias = str | os.PathLike[str] | IO[Any] | pd.DataFrame
 Source: TypeAlias = Part | Sequence[Part]
+T = TypeVar("T")
+PerFile: TypeAlias = T | Mapping[str, T] | None  # one choice for all the files, or one for each by its name
+
+FILE_CHOICES = ("encoding", "sheet", "header", "header_row", "separator")
+SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 
 
 def read_table(
     source: Source,
     *,
     test: Source | None = None,
-    encoding: str | None = None,
-    sheet: str | int | None = None,
-    header: bool | None = None,
+    encoding: PerFile[str] = None,
+    sheet: PerFile[str | int] = None,
+    header: PerFile[bool] = None,
+    header_row: PerFile[int] = None,
+    separator: PerFile[str] = None,
 ) -> Table:
     """Every data row of the source, then of `test`, with each cell as text. See `read_corpus`."""
-    options = ReadOptions(encoding or None, sheet, header)
-    training = [_read_part(part, options) for part in _parts(source)]
+    choices = dict(zip(FILE_CHOICES, (encoding, sheet, header, header_row, separator), strict=True))
+    budget = UnpackBudget()
+    training, tests = (
+        [_read_part(part, _options(name_of(part), choices, budget)) for part in _parts(files)]
+        for files in (source, test)
+    )
     if not training:
         raise StclibError("No file was given. Choose at least one.")
-    tests = [_read_part(part, options) for part in _parts(test)]
-    splits = ["train"] * len(training) + ["test"] * len(tests) if tests else None
-    return replace(join_parts(training + tests, splits), has_test_file=bool(tests))
+    if not tests:
+        return with_one_hot_label(join_named(training, "files"))
+    table = join_parts(training + tests, ["train"] * len(training) + ["test"] * len(tests))
+    return with_one_hot_label(replace(table, has_test_file=True))
+
+
+def _options(name: str, choices: dict[str, Any], budget: UnpackBudget) -> ReadOptions:
+    encoding, sheet, header, row, separator = (
+        choice.get(name) if isinstance(choice, Mapping) else choice for choice in choices.values()
+    )
+    if row is not None:
+        if isinstance(row, bool) or not isinstance(row, Integral) or row < 0:
+            raise StclibError(f"The header row is a row's number from 1, or 0 for no header, not {quoted(str(row))}.")
+        if header is not None and bool(header) != bool(row):
+            raise StclibError(f"Header row {row} contradicts header={header}. Give only one of them.")
+        header, row = bool(row), int(row)
+    if separator is not None and (not isinstance(separator, str) or set(separator) & set('\r\n"')):
+        raise StclibError('A separator is a text without a line end or a double quote, such as ";", "tab" or "_!_".')
+    return ReadOptions(encoding or None, sheet, header, row, SEPARATOR_NAMES.get(separator or "", separator), budget)
 
 
 def _parts(source: Source | None) -> list[Any]:
@@ -54,7 +84,7 @@ def _read_part(part: Any, options: ReadOptions) -> Table:
         elif isinstance(part, str | os.PathLike):
             path = Path(part).expanduser()
             if path.is_dir():
-                table = read_members(name, folder_members(path, options.budget), options, read_file)
+                table = read_members(name, folder_members(path, options.budget), options)
             else:
                 table = read_file(load_path(path, name), options)
         elif hasattr(part, "read"):
@@ -66,16 +96,18 @@ def _read_part(part: Any, options: ReadOptions) -> Table:
             )
     if are_blank(table.frame.head(1)).all() and are_blank(table.frame).all():
         raise StclibError(f"{name} has no rows of data. Check that the export worked, or choose another file.")
-    return table
+    return table.read_as(name=name)
 
 
 def read_corpus(
     source: Source,
     *,
     test: Source | None = None,
-    encoding: str | None = None,
-    sheet: str | int | None = None,
-    header: bool | None = None,
+    encoding: PerFile[str] = None,
+    sheet: PerFile[str | int] = None,
+    header: PerFile[bool] = None,
+    header_row: PerFile[int] = None,
+    separator: PerFile[str] = None,
     label_column: Choice = None,
     title_column: Choice = None,
     abstract_column: Choice = None,
@@ -94,6 +126,9 @@ def read_corpus(
     encoding : the encoding of text files; detected by default
     sheet : a workbook's sheet, by name or 1-based number
     header : whether the first row names the columns; guessed by default
+    header_row : the 1-based number of the row that names the columns, or 0 for none; guessed by default
+    separator : any text between cells; " " splits at the first white space only, and "" never; guessed by default.
+        This and the four above may also be a dict from a file's name to the choice for that file
     label_column, title_column, abstract_column, body_column, split_column :
         a name or a 1-based number; "" for none; guessed by default
     title_from : "first-line" or "first-sentence", to take titles from the one text column
@@ -104,8 +139,16 @@ def read_corpus(
     ------
     StclibError
         If the source cannot be read. The message names the cause and the fix.
+
+    Examples
+    --------
+    >>> import io
+    >>> read_corpus(io.StringIO("spam Win a prize now\\nham See you at six"), separator=" ").labels
+    ('ham', 'spam')
     """
-    table = read_table(source, test=test, encoding=encoding, sheet=sheet, header=header)
+    table = read_table(
+        source, test=test, encoding=encoding, sheet=sheet, header=header, header_row=header_row, separator=separator
+    )
     columns = choose_columns(
         table, label=label_column, title=title_column, abstract=abstract_column, body=body_column, split=split_column
     )

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from stclib.corpus.names import SPLIT_PARTS, key_of
 from stclib.errors import StclibError
+from stclib.formats.names import SPLIT_PARTS, key_of
 from stclib.formats.table import Table
 from stclib.wording import counted, quoted
 
@@ -16,10 +16,20 @@ ANSWERS = {
 }
 
 
+def _meanings(column: str) -> dict[str, str]:
+    return SPLIT_PARTS | ANSWERS.get(key_of(column), {})
+
+
+def are_test_rows(table: Table, column: str) -> np.ndarray:
+    codes, distinct = pd.factorize(table.frame[column])
+    meanings = _meanings(column)
+    return np.array([meanings.get(key_of(value)) == "test" for value in distinct])[codes]
+
+
 def read_split(table: Table, column: str, kept: np.ndarray) -> tuple[np.ndarray | None, list[str]]:
     """Which of the kept rows are test documents (None unless both parts have some), and notes."""
     codes, distinct = pd.factorize(table.frame[column])
-    meanings = SPLIT_PARTS | ANSWERS.get(key_of(column), {})
+    meanings = _meanings(column)
     parts = np.full(len(distinct), "", dtype="U5")
     for code in np.unique(codes[kept]):
         value = distinct[code].strip()
@@ -33,13 +43,17 @@ def read_split(table: Table, column: str, kept: np.ndarray) -> tuple[np.ndarray 
         parts[code] = meanings[key_of(value)] if value else ""
     is_test, is_dev, is_blank = (kept & (parts == part)[codes] for part in ("test", "dev", ""))
     if not 0 < is_test.sum() < kept.sum():
-        missing = "training" if is_test.any() else "test"
+        if not is_test.any():
+            return None, [
+                "The given split has no usable test documents, so it is ignored. To label texts that have no "
+                "labels, use `stclib predict` or the Classify page."
+            ]
         if table.has_test_file and column == table.split_column:
             raise StclibError(
-                f"No row of the {missing} file has both a text and a label. Give its columns the same names as the "
-                "other file's. To label texts that have no labels, use `stclib predict` or the Classify page."
+                "No row of the training file has both a text and a label. Give its columns the same names as the "
+                "test file's."
             )
-        return None, [f"The given split has no usable {missing} documents, so it is ignored."]
+        return None, ["The given split has no usable training documents, so it is ignored."]
     notes = []
     if is_dev.any():
         notes.append(f"The validation set ({counted(int(is_dev.sum()), 'document')}) is used for training.")

@@ -6,6 +6,8 @@ The workbook worker loads this file by itself, so it imports nothing from the pa
 import datetime
 from typing import Any
 
+ITEM_MARK = "\uffff"  # between a list's items, until `lists.py` knows what they are; no text holds it
+
 
 def cell_text(value: Any) -> str:
     if isinstance(value, str):
@@ -21,9 +23,9 @@ def cell_text(value: Any) -> str:
     if isinstance(value, bytes):
         return value.decode(errors="replace")
     if isinstance(value, list | tuple):
-        return " ".join(map(cell_text, value))
+        return ITEM_MARK.join(map(cell_text, value))
     if isinstance(value, dict):
-        return cell_text(list(value.values()))
+        return cell_text(list(value.values())).replace(ITEM_MARK, " ")
     if isinstance(value, datetime.datetime):
         return str(value).removesuffix(" 00:00:00")
     return str(value)

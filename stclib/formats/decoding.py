@@ -1,15 +1,19 @@
 """Bytes to text: the encoding that the user names, or the one that chardet detects."""
 
 import io
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 import chardet
 
 from stclib.errors import StclibError
+from stclib.formats import limits
+from stclib.formats.files import suffix_of
 
-ENCODING_FIX = "Choose the encoding on the Corpus page or with --encoding, or save the file as UTF-8."
-CHUNK_CHARACTERS = 2**20
+BLOCK_CHARACTERS = 2**16
+EVIDENCE_STEP = 2**17  # half of what chardet weighs
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,10 @@ class EncodedText:
     encoding: str
     notes: tuple[str, ...] = ()
 
+    @property
+    def suffix(self) -> str:
+        return suffix_of(self.name)
+
     def open(self) -> io.TextIOWrapper:
         """A stream that starts after any BOM and gives every line end as a line feed."""
         stream = io.TextIOWrapper(io.BytesIO(self.data), self.encoding, errors="replace")
@@ -31,47 +39,63 @@ class EncodedText:
     def start(self, characters: int) -> str:
         return self.open().read(characters)
 
+    def lines(self, longest: int = limits.MAX_ROW_CHARACTERS) -> Iterator[str]:
+        """Refuses an endless line before it is in memory."""
+
+        def blocks() -> Iterator[list[str]]:
+            stream, number = self.open(), 0
+            while block := stream.read(BLOCK_CHARACTERS) + stream.readline(longest):
+                lines = io.StringIO(block).readlines()
+                number += len(lines)
+                if len(lines[-1]) >= longest:
+                    raise limits.text_too_long(self.name, f"line {number}")
+                yield lines
+
+        return chain.from_iterable(blocks())
+
 
 class NotTextError(StclibError):
     """The bytes are in no text encoding at all."""
 
 
 def decode(name: str, data: bytes, encoding: str | None) -> EncodedText:
-    if not data:
-        return EncodedText(name, data, "utf-8")
-    chosen = encoding or chardet.detect(data, max_bytes=len(data))["encoding"]
+    # chardet weighs only the start of what it is given, and a long run of ASCII tells it nothing.
+    first = None if data.isascii() else re.search(rb"[\x80-\xff]", data)
+    evidence = data[first.start() // EVIDENCE_STEP * EVIDENCE_STEP :] if first else data or b" "
+    chosen = encoding or chardet.detect(evidence, max_bytes=len(evidence))["encoding"]
     if chosen is None:
         raise NotTextError(
             f"{name} is not text, a workbook, Parquet, zip or gzip. Save it as CSV. If it is text, "
-            "choose its encoding on the Corpus page or with --encoding."
+            "choose its encoding on the page or with --encoding."
         )
-    text = EncodedText(name, data, chosen)
     try:
-        unreadable = _unreadable_characters(text)
+        broken = _broken_characters(data, chosen)
     except LookupError:
         raise StclibError(
             f'"{chosen}" is not a known text encoding. Use a name such as utf-8, gb18030 or cp1252.'
         ) from None
     except UnicodeError:
-        raise StclibError(f"{name} is not {chosen} text. {ENCODING_FIX}") from None
-    # A few broken characters are damage to the file; more mean that the encoding is wrong.
-    if unreadable and unreadable * 10 > sum(len(c) - len(c.encode("ascii", "ignore")) for c in _chunks(text)):
-        raise StclibError(f"{name} is not {chosen} text. {ENCODING_FIX}")
+        raise StclibError(
+            f"{name} is not {chosen} text. Choose the encoding on the page or with --encoding, or save the "
+            "file as UTF-8."
+        ) from None
     notes = []
     if not encoding and not chosen.lower().startswith(("utf-8", "utf-16", "utf-32", "ascii")):
         notes.append(f"The encoding was detected as {chosen}. If the text looks wrong, choose another.")
-    if unreadable:
-        notes.append(f"Characters that are not valid {chosen} were replaced by \ufffd: {unreadable:,}.")
+    if broken:
+        notes.append(f"Characters that are not valid {chosen} were replaced by \ufffd: {broken:,}.")
     return EncodedText(name, data, chosen, tuple(notes))
 
 
-def _chunks(text: EncodedText, errors: str = "replace") -> Iterator[str]:
-    stream = io.TextIOWrapper(io.BytesIO(text.data), text.encoding, errors, newline="")
-    while chunk := stream.read(CHUNK_CHARACTERS):
-        yield chunk
+def _broken_characters(data: bytes, encoding: str) -> int:
+    """A few are damage to the file; more mean that the encoding is wrong."""
 
+    def blocks(errors: str) -> Iterator[str]:
+        stream = io.TextIOWrapper(io.BytesIO(data), encoding, errors, newline="")
+        return iter(lambda: stream.read(BLOCK_CHARACTERS), "")
 
-def _unreadable_characters(text: EncodedText) -> int:
-    replaced = sum(chunk.count("\ufffd") for chunk in _chunks(text))
-    # The file may hold replacement characters of its own.
-    return replaced and replaced - sum(chunk.count("\ufffd") for chunk in _chunks(text, "ignore"))
+    broken = sum(block.count("\ufffd") for block in blocks("replace"))
+    broken = broken and broken - sum(block.count("\ufffd") for block in blocks("ignore"))  # the file's own
+    if broken and broken * 10 > sum(len(block) - len(block.encode("ascii", "ignore")) for block in blocks("replace")):
+        raise UnicodeError
+    return broken

@@ -4,9 +4,11 @@ from stclib.errors import StclibError
 
 MAX_FILE_BYTES = 200 * 2**20
 MAX_UNPACKED_BYTES = 2**30
+MAX_PARSED_BYTES = 64 * 2**20
 MAX_DOCUMENTS = 2_000_000
 MAX_CLASSES = 1_000
 MAX_TEXT_CHARACTERS = 1_000_000
+MAX_ROW_CHARACTERS = 4 * MAX_TEXT_CHARACTERS  # room for a title, an abstract and a body
 # An empty cell costs memory though it costs almost no bytes in the file.
 MAX_COLUMNS = 2_000
 MAX_CELLS = 50_000_000
@@ -17,6 +19,15 @@ def check_file_size(name: str, size: int) -> None:
         raise StclibError(
             f"{name} is larger than {MAX_FILE_BYTES // 2**20:,} MB, the limit for one file. "
             "Compress it with gzip, split it into several files, or use a sample."
+        )
+
+
+def check_parsed_whole(name: str, size: int) -> None:
+    """For the formats whose parsers are slow, and hold the whole file."""
+    if size > MAX_PARSED_BYTES:
+        raise StclibError(
+            f"{name} is larger than {MAX_PARSED_BYTES // 2**20} MB, the limit for its format. Split it into "
+            "several files, or export it as CSV."
         )
 
 

@@ -1,8 +1,9 @@
 """A file's cells as text, before any column has a meaning."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,20 @@ from stclib.wording import SHOWN, row_list
 
 Record = tuple[int, list[str]]  # a row's number and its cells
 BATCH_ROWS = 500
+SEVERAL = " + "  # between the labels of a row that has several
+
+
+@dataclass(frozen=True)
+class FileReading:
+    """How a file was read, by choice or by guess. None stands for what its format does not have."""
+
+    name: str = ""
+    format: str = ""
+    encoding: str | None = None
+    separator: str | None = None  # "" for a text a line
+    header_row: int | None = None  # 0 for no header
+    sheets: tuple[str, ...] = ()
+    sheet: str | None = None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -20,13 +35,13 @@ class Table:
     name: str
     frame: pd.DataFrame  # Arrow-backed strings as typed, "" where empty, numbered from 0
     rows: np.ndarray  # each row's number, as a spreadsheet shows it
-    encoding: str | None = None
-    sheets: tuple[str, ...] = ()
-    sheet: str | None = None
     notes: tuple[str, ...] = ()
+    readings: tuple[FileReading, ...] = (FileReading(),)  # one for each file given
     has_header: bool = True
+    stated_label: str | None = None  # the label column, where the file itself says; "" if it says there is none
     file_column: str | None = None  # added by the reader: the file that each row is from
     split_column: str | None = None  # added by the reader: a test file, or train and test folders
+    one_hot: tuple[str, ...] = ()  # the columns from which the reader made `stated_label`
     has_test_file: bool = False  # named as such by the user
 
     def __len__(self) -> int:
@@ -34,6 +49,21 @@ class Table:
 
     def __repr__(self) -> str:
         return f"<Table {self.name!r}: {len(self):,} rows, columns {list(self.frame.columns)}>"
+
+    def read_as(self, **details: Any) -> "Table":
+        return replace(self, readings=(replace(self.readings[0], **details),))
+
+    @property
+    def encoding(self) -> str | None:
+        return self.readings[0].encoding
+
+    @property
+    def sheets(self) -> tuple[str, ...]:
+        return self.readings[0].sheets
+
+    @property
+    def sheet(self) -> str | None:
+        return self.readings[0].sheet
 
     @property
     def added_columns(self) -> list[str]:

@@ -7,6 +7,7 @@ import pyarrow.compute as pc
 
 from stclib.formats import limits
 from stclib.formats.cells import cell_text
+from stclib.formats.lists import with_lists_joined
 from stclib.formats.table import Table, column_names, frame_of, string_array
 
 
@@ -30,7 +31,7 @@ def read_frame(name: str, frame: pd.DataFrame) -> Table:
     names = column_names([cell_text(label) if has_header else "" for label in frame.columns])
     columns = [_series_text(cells) for _, cells in frame.items()]
     rows = np.arange(1, len(frame) + 1)
-    return Table(name, frame_of(names, columns), rows, has_header=has_header)
+    return Table(name, with_lists_joined(frame_of(names, columns)), rows, has_header=has_header)
 
 
 def _series_text(cells: pd.Series) -> pa.Array:

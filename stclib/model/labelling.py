@@ -7,39 +7,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from stclib.corpus.columns import roles_note
-from stclib.corpus.reading import Source, read_table
+from stclib.corpus import new_texts
+from stclib.corpus.reading import Source
 from stclib.formats.table import Table, unused_name
-from stclib.model.inputs import table_texts, trained_columns
 from stclib.model.model import Model
 from stclib.threads import slices
-from stclib.wording import counted, quoted
+from stclib.wording import counted
 
 _BATCH_ROWS = 100_000
 
 
 def table_for(model: Model, files: Source, **options: Any) -> Table:
-    """`read_table`, except that a first row which names a training column is known to be a header."""
-    table = read_table(files, **options)
-    known = {name.casefold() for name in trained_columns(model.reading).values()}
-    is_header = not table.has_header and known & {cell.strip().casefold() for cell in table.frame.iloc[0]}
-    if is_header and "header" not in options:
-        return read_table(files, header=True, **options)
-    return table
+    return new_texts.table_for(model.reading, files, **options)
 
 
-def texts_for(
-    model: Model, table: Table, *, title_from: str | None = None, **columns: str | None
-) -> tuple[pd.DataFrame, list[str]]:
-    """The table's texts, and notes unless they were read just as the training file was."""
-    chosen = {flag.removesuffix("_column"): name for flag, name in columns.items() if name is not None}
-    (texts, used), trained = table_texts(table, model.reading, chosen, title_from), trained_columns(model.reading)
-    if used == trained:
-        return texts, []
-    notes = [roles_note(used)]
-    if missing := [name for field, name in trained.items() if field not in used]:
-        notes.append(f"The model also learnt from {quoted(*missing)}, for which no column was found.")
-    return texts, notes
+def texts_for(model: Model, table: Table, **columns: Any) -> tuple[pd.DataFrame, list[str]]:
+    return new_texts.texts_for(model.reading, table, **columns)
 
 
 def labelled_rows(model: Model, table: Table, texts: pd.DataFrame) -> Iterator[pd.DataFrame]:

@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 from stclib import StclibError, read_corpus
-from stclib.corpus import json_stream
 from stclib.corpus.reading import read_table
+from stclib.formats import json_values
 from tests.corpus.samples import (
     HEADER,
     ROWS,
@@ -46,9 +46,9 @@ def test_json_in_every_usual_shape(shape, name):
     assert documents(read_corpus(upload(JSON_SHAPES[shape], name))) == ROWS
 
 
-@pytest.mark.parametrize("shape", ["lines", "array", "wrapped"])
-def test_json_values_may_straddle_chunks(shape, monkeypatch):
-    monkeypatch.setattr(json_stream, "CHUNK_CHARACTERS", 7)
+@pytest.mark.parametrize("shape", ["lines", "lines of arrays", "array", "array of arrays"])
+def test_json_too_large_to_hold_is_streamed(shape, monkeypatch):
+    monkeypatch.setattr(json_values, "MAX_WHOLE_BYTES", 7)
     assert documents(read_corpus(upload(JSON_SHAPES[shape], "data.json"))) == ROWS
 
 

@@ -8,12 +8,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from stclib.corpus.header import filled, named_header
-from stclib.corpus.names import header_score
+from stclib.formats.header import filled, named_header
+from stclib.formats.names import header_score
 
 SEPARATORS = "\t,;|"
 NO_SEPARATOR = "\uffff"  # not a character, so no text holds it
 SAMPLE_ROWS = 300
+FIRST_SPACE = re.compile(r"[^\S\n]+")
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,9 @@ class Dialect:
     padded: bool = False  # a space follows each separator
 
     def reader(self, lines: Iterable[str], *, strict: bool = True) -> Iterator[list[str]]:
+        if self.separator == " " or len(self.separator) > 1:  # beyond the csv module, so stand another in for it
+            rows = replace(self, separator=NO_SEPARATOR).reader(map(self._marked, lines), strict=strict)
+            return map(lambda cells: [cell.replace(NO_SEPARATOR, self.separator) for cell in cells], rows)  # noqa: C417 (a generator would end at the first error)
         return csv.reader(
             lines,
             delimiter=self.separator,
@@ -33,6 +37,11 @@ class Dialect:
             skipinitialspace=self.padded,
             strict=strict,
         )
+
+    def _marked(self, line: str) -> str:
+        if self.separator == " ":
+            return FIRST_SPACE.sub(NO_SEPARATOR, line.lstrip(" \t"), count=1)
+        return line.replace(self.separator, NO_SEPARATOR)
 
 
 def sample_rows(sample: str, dialect: Dialect) -> tuple[list[list[str]], int]:
@@ -55,6 +64,10 @@ def sample_rows(sample: str, dialect: Dialect) -> tuple[list[list[str]], int]:
 
 def guess_dialect(sample: str, suffix: str, separator: str | None = None) -> Dialect:
     """`csv.Sniffer` takes letters and apostrophes in prose for separators and quotes, so try each in turn."""
+    if separator == " " or (separator == "" and suffix != ".csv"):
+        return Dialect(separator or NO_SEPARATOR, None)
+    if separator == "":
+        return Dialect(NO_SEPARATOR)
     if separator:
         return _with_quotes(sample, separator)
     candidates = [_with_quotes(sample, separator) for separator in SEPARATORS if separator in sample]

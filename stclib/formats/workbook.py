@@ -9,12 +9,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from stclib.corpus.files import File, ReadOptions
-from stclib.corpus.grid import read_grid
-from stclib.corpus.names import split_part_in
-from stclib.corpus.parts import join_parts
 from stclib.errors import StclibError
 from stclib.formats import limits
+from stclib.formats.files import File, ReadOptions
+from stclib.formats.grid import read_grid
+from stclib.formats.names import split_part_in
 from stclib.formats.table import Record, Table
 from stclib.wording import quoted
 
@@ -24,7 +23,8 @@ BASE_MEMORY = 384 * 2**20
 MEMORY_PER_BYTE = 10
 
 
-def read_workbook(file: File, unpacked_size: int, options: ReadOptions) -> Table:
+def read_workbook(file: File, unpacked_size: int, options: ReadOptions) -> list[Table]:
+    """One sheet; or, under their own names, the sheets that are named like `train` and `test`."""
     wanted = "" if options.sheet is None else str(options.sheet)
     memory = min(BASE_MEMORY + MEMORY_PER_BYTE * unpacked_size, 2 * limits.MAX_UNPACKED_BYTES)
     with contextlib.closing(_messages(file, wanted, memory)) as messages:
@@ -35,22 +35,16 @@ def read_workbook(file: File, unpacked_size: int, options: ReadOptions) -> Table
         parts = {name: part for name in sheets if (part := split_part_in(name))}
         if not wanted and {"train", "test"} <= set(parts.values()):
             messages.close()
-            return _read_split_sheets(file, unpacked_size, options, parts)
-        table = read_grid(file.name, _records(messages), options.header)
+            read = {name: read_workbook(file, unpacked_size, replace(options, sheet=name))[0] for name in parts}
+            return [replace(table, name=name).read_as(sheet=None) for name, table in read.items()]
+        table = read_grid(file.name, _records(messages), options)
     others = [name for name in sheets if name != sheet]
     if others and not len(table):
         raise StclibError(f"Sheet {quoted(sheet)} of {file.name} has no rows. Choose one of {quoted(*others)}.")
     unread = (
         [f"Sheet {quoted(sheet)} was read; the workbook also has {quoted(*others)}."] if others and not wanted else []
     )
-    return replace(table, sheets=sheets, sheet=sheet, notes=(*unread, *table.notes))
-
-
-def _read_split_sheets(file: File, unpacked_size: int, options: ReadOptions, parts: dict[str, str]) -> Table:
-    read = [replace(read_workbook(file, unpacked_size, replace(options, sheet=name)), name=name) for name in parts]
-    joined = join_parts(read, list(parts.values()))
-    notes = (f"The sheets {quoted(*parts)} were read, and their names give the split.", *joined.notes)
-    return replace(joined, name=file.name, notes=notes)
+    return [replace(table, notes=(*unread, *table.notes)).read_as(format="workbook", sheets=sheets, sheet=sheet)]
 
 
 def _records(batches: Iterator[Any]) -> Iterator[Record]:

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+NUMBER = re.compile(r"\s*[-+]?\d[\d.,:/ -]*")  # or a date
+
 
 def _names(text: str) -> tuple[str, ...]:
     return tuple(text.split())
@@ -13,13 +15,16 @@ SURE_LABELS = _names("""
     label labels class category 类别 标签 分类 類別 標籤 分類 kategorie klasse categorie classe categoria
     clase etiqueta etiquette etichetta категория класс метка ラベル カテゴリ 라벨 레이블 श्रेणी
 """)
+# Where references are screened for a review.
+SCREENING = _names("included include finalincluded includedflag inclusion relevant decision")
 # Within a role, earlier names win.
 SYNONYMS = {
     "label": SURE_LABELS
     + _names("""
-        target categories classes intent topic sentiment polarity emotion tag tags genre section type
-        queue department y cat rating stars 类型 类目 主题 情感 意图 栏目 類型
-    """),
+        target categories classes intent topic sentiment polarity emotion
+    """)
+    + SCREENING
+    + _names("tag tags genre section type queue department y cat rating stars 类型 类目 主题 情感 意图 栏目 類型"),
     "title": _names("""
         title headline subject heading head 标题 题目 题名 標題 題目 titel betreff titre objet titulo asunto
         titolo заголовок タイトル 件名 제목 शीर्षक
@@ -43,6 +48,14 @@ BOOKKEEPING = frozenset(
         id ids uid uuid guid idx index no nr number num key row unnamed count length len date time
         timestamp created updated year month day url link path file filename author user username
         编号 序号 日期 时间 作者
+    """)
+)
+CODE_WORDS = frozenset(_names("id no nr number num idx index"))  # "Queue ID" is still the queue
+# Words that make a column one about a text's makers or source: prose, perhaps, but not the text.
+CREDITS = frozenset(
+    _names("""
+        authors editors creator creators affiliation affiliations funding citation references doi
+        correspondence addresses copyright publisher journal
     """)
 )
 SPLIT_PARTS = {
@@ -71,6 +84,10 @@ def is_bookkeeping(name: str) -> bool:
     return not BOOKKEEPING.isdisjoint(words_of(name))
 
 
+def is_credit(name: str) -> bool:
+    return not CREDITS.isdisjoint(words_of(name)) or key_of(name) in ("sourcetitle", "publicationtitle")
+
+
 def name_rank(name: str, role: str) -> int | None:
     """How well a name fits a role, 0 being best. Whole synonyms come before names such as `review_text`."""
     synonyms = SYNONYMS[role]
@@ -83,7 +100,10 @@ def name_rank(name: str, role: str) -> int | None:
         return None
     if role != "label" and not set(known).isdisjoint(SURE_LABELS):  # label_text would give the answer away
         return None
-    if is_bookkeeping(name) and known[-1] not in SURE_LABELS:
+    if role != "label" and is_credit(name):
+        return None
+    is_code = role == "label" and BOOKKEEPING.intersection(words) <= CODE_WORDS
+    if is_bookkeeping(name) and known[-1] not in SURE_LABELS and not is_code:
         return None
     return len(synonyms) * (2 if is_bookkeeping(name) else 1) + synonyms.index(known[-1])
 

@@ -39,6 +39,8 @@ class ReadOptions:
     encoding: str | None = None
     sheet: str | int | None = None
     header: bool | None = None
+    header_row: int | None = None
+    separator: str | None = None
     budget: UnpackBudget = field(default_factory=UnpackBudget)
 
 

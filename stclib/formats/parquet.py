@@ -7,9 +7,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from stclib.corpus.files import File
 from stclib.formats import limits
+from stclib.formats.files import File
 from stclib.formats.limits import UnpackBudget
+from stclib.formats.lists import with_lists_joined
 from stclib.formats.table import Table, column_names, frame_of
 from stclib.formats.typed_columns import as_text
 
@@ -56,7 +57,7 @@ def read_parquet(file: File, budget: UnpackBudget) -> Table:
         column.validate(full=True)  # a damaged file may hold text that is not UTF-8
     frame = frame_of(column_names(parquet.schema_arrow.names), columns)
     frame = frame.drop(columns=[name for name in frame if name.startswith("__index_level_")])
-    return Table(file.name, frame, np.arange(1, len(frame) + 1))
+    return Table(file.name, with_lists_joined(frame), np.arange(1, len(frame) + 1))
 
 
 def _expanded_size(column: pa.Array) -> int:

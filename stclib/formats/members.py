@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from stclib.corpus.files import printable, suffix_of
 from stclib.errors import StclibError
 from stclib.formats import limits
 from stclib.formats.decoding import decode
+from stclib.formats.files import printable, suffix_of
 from stclib.formats.limits import UnpackBudget
 
 ENCRYPTED, UTF8_NAME = 0x1, 0x800

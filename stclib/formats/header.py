@@ -1,16 +1,16 @@
 """Where a table starts, and whether its first row names the columns."""
 
-import re
 from collections import Counter
 from dataclasses import dataclass
 from statistics import median
 
-from stclib.corpus.names import BOOKKEEPING, SYNONYMS, header_score, key_of, name_rank
+from stclib.errors import StclibError
+from stclib.formats.names import BOOKKEEPING, NUMBER, SYNONYMS, header_score, key_of, name_rank
+from stclib.formats.stacked_header import Stack, marked_stack, stack_under
 from stclib.formats.table import Record
 from stclib.wording import quoted, row_list
 
 MAX_ROWS_ABOVE = 20
-NUMBER = re.compile(r"\s*[-+]?\d[\d.,:/ -]*")
 
 
 @dataclass(frozen=True)
@@ -18,29 +18,47 @@ class Layout:
     first_row: int  # the number of the first row that may hold data
     header: list[str] | None
     notes: tuple[str, ...] = ()
+    header_row: int = 0
+    label_place: int | None = None
 
 
 def filled(cells: list[str]) -> list[str]:
     return [cell.strip() for cell in cells if cell.strip()]
 
 
-def find_layout(head: list[Record], header: bool | None) -> Layout:
-    """Decide from a table's first rows. `header` is the user's answer, if they gave one."""
+def find_layout(name: str, head: list[Record], header: bool | None, header_row: int | None) -> Layout:
+    """Decide from a table's first rows. `header` and `header_row` are the user's answers, if they gave any."""
     records = [record for record in head if filled(record[1])]
+    rows = [cells for _, cells in records]
+    if header_row:
+        if not records or records[0][0] != header_row:
+            raise StclibError(f"Row {header_row} of {name} is empty, so it cannot be the header. Choose another row.")
+        return _under_header(records, marked_stack(rows[:3], at=0) or Stack(0, 1, rows[0]), [])
     if not records:
         return Layout(1, None)
-    rows = [cells for _, cells in records]
     named = None if header is False else named_header(rows)
     start = _title_rows(records) if named is None else named
-    has_header = header if header is not None else named is not None or _stands_out(rows[start:])
-    number, cells = records[start]
+    stack = None if header is False else marked_stack(rows[:MAX_ROWS_ABOVE]) or stack_under(rows, start)
+    start = stack.start if stack else start
     notes = []
     if start:
         above = row_list([number for number, _ in records[:start]])
         notes.append(f"Skipped {above} above the table, starting {quoted(filled(rows[0])[0])}.")
-    if header is None and named is None and has_header:
-        notes.append(f"Row {number} was taken as the header: {quoted(*filled(cells))}.")
-    return Layout(number + 1, cells, tuple(notes)) if has_header else Layout(number, None, tuple(notes))
+    if not stack and named is None and header is None and _stands_out(rows[start:]):
+        notes.append(f"Row {records[start][0]} was taken as the header: {quoted(*filled(rows[start]))}.")
+    elif not (stack or header or named is not None):
+        return Layout(records[start][0], None, tuple(notes))
+    return _under_header(records, stack or Stack(start, start + 1, rows[start]), notes)
+
+
+def _under_header(records: list[Record], stack: Stack, notes: list[str]) -> Layout:
+    number, *more = (number for number, _ in records[stack.start : stack.stop])
+    if more:
+        notes.append(
+            f"Row {number} names the columns. Skipped {row_list(more)} as more of the header, starting "
+            f"{quoted(filled(records[stack.start + 1][1])[0])}."
+        )
+    return Layout(max([number, *more]) + 1, stack.names, tuple(notes), number, stack.label_place)
 
 
 def named_header(rows: list[list[str]]) -> int | None:

@@ -6,21 +6,22 @@ from dataclasses import replace
 from itertools import chain, islice, zip_longest
 from typing import Any
 
-from stclib.corpus.corpus import TEXT_FIELDS
-from stclib.corpus.grid import read_grid
-from stclib.corpus.json_stream import JsonStream
-from stclib.corpus.names import exact_role, split_part_in
 from stclib.formats import limits
 from stclib.formats.cells import cell_text
 from stclib.formats.decoding import EncodedText
+from stclib.formats.files import ReadOptions
+from stclib.formats.grid import read_grid
+from stclib.formats.json_values import Item, json_values
+from stclib.formats.label_studio import Tasks, is_task
+from stclib.formats.lists import with_lists_joined
+from stclib.formats.names import exact_role, split_part_in
 from stclib.formats.table import Record, Table, collect, column_names, frame_of
 from stclib.wording import quoted
 
 SUFFIXES = (".json", ".jsonl", ".ndjson")
 OPENING = re.compile(r'\s*(?:\[\s*)*\{\s*"(?:[^"\\\n]|\\.)*"\s*:|\s*\[\s*\[?\s*"')
 EXAMPLE_LISTS = ("patterns", "utterances", "examples")
-TEXT_ROLES = frozenset(TEXT_FIELDS)
-Item = tuple[int, Any]
+TEXT_ROLES = frozenset(("title", "abstract", "body"))
 
 
 def is_json(start: str, suffix: str) -> bool:
@@ -29,22 +30,25 @@ def is_json(start: str, suffix: str) -> bool:
     return bool(OPENING.match(start))
 
 
-def read_json(text: EncodedText, header: bool | None) -> Table:
+def read_json(text: EncodedText, options: ReadOptions) -> Table:
     """Rows are numbered by line in JSON Lines, and by place otherwise."""
-    notes = list(text.notes)
-    stream = JsonStream(text)
-    items = iter(stream)
+    notes: list[str] = []
+    is_array, items = json_values(text)
     first = list(islice(items, 2))
-    if len(first) == 1 and isinstance(first[0][1], dict) and not stream.is_array:
+    if len(first) == 1 and isinstance(first[0][1], dict) and not is_array and not is_task(first[0][1]):
         items = enumerate(_rows_within(first.pop()[1], notes), 1)
         first = list(islice(items, 2))
     items = chain(first, items)
     if first and isinstance(first[0][1], list):
         grid = ((n, [cell_text(v) for v in (row if isinstance(row, list) else [row])]) for n, row in items)
-        table = read_grid(text.name, grid, header)
+        table = read_grid(text.name, grid, options)
+    elif first and is_task(first[0][1]):
+        tasks = Tasks()
+        table = replace(_read_objects(text.name, tasks.rows(items)), stated_label=tasks.label)
+        notes += tasks.notes()
     else:
         table = _read_objects(text.name, _one_per_example(items))
-    return replace(table, encoding=text.encoding, notes=(*notes, *table.notes))
+    return replace(table, frame=with_lists_joined(table.frame), notes=(*notes, *table.notes))
 
 
 def _one_per_example(items: Iterable[Item]) -> Iterator[Item]:
@@ -81,10 +85,12 @@ def _read_objects(name: str, items: Iterable[Item]) -> Table:
 def _flattened(item: dict[str, Any], prefix: str = "") -> dict[str, str]:
     fields = {}
     for key, value in item.items():
-        if isinstance(value, dict):
-            fields.update(_flattened(value, f"{prefix}{key}."))
-        else:
+        if not isinstance(value, dict):
             fields[prefix + key] = cell_text(value)
+        elif len(value) == 1 and "choices" in value:  # Label Studio's short export, where a text has several
+            fields[prefix + key] = cell_text(value["choices"])
+        else:
+            fields.update(_flattened(value, f"{prefix}{key}."))
     return fields
 
 

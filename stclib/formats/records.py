@@ -1,38 +1,18 @@
 """The rows of a delimited file, read so that a stray quote cannot swallow its neighbours."""
 
 import csv
-import io
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain
 
-from stclib.corpus.dialect import Dialect
-from stclib.corpus.row_shape import RowShape
 from stclib.errors import StclibError
 from stclib.formats import limits
 from stclib.formats.decoding import EncodedText
+from stclib.formats.dialect import Dialect
+from stclib.formats.limits import MAX_ROW_CHARACTERS
+from stclib.formats.row_shape import RowShape
 from stclib.formats.table import Record
 
-# Room for a title, an abstract and a body that are each at the limit.
-MAX_ROW_CHARACTERS = 4 * limits.MAX_TEXT_CHARACTERS
-BLOCK_CHARACTERS = 2**16
-
 csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_CHARACTERS))
-
-
-def bounded_lines(text: EncodedText) -> Iterator[str]:
-    """The text's lines, refusing an endless one before it is in memory."""
-
-    def blocks() -> Iterator[list[str]]:
-        stream, number = text.open(), 0
-        while block := stream.read(BLOCK_CHARACTERS) + stream.readline(MAX_ROW_CHARACTERS):
-            lines = io.StringIO(block).readlines()
-            number += len(lines)
-            if len(lines[-1]) >= MAX_ROW_CHARACTERS:
-                raise limits.text_too_long(text.name, f"line {number}")
-            yield lines
-
-    return chain.from_iterable(blocks())
 
 
 class RecordReader:
@@ -44,7 +24,7 @@ class RecordReader:
         self.suspect_rows: list[int] = []  # of several lines, most of which look like rows
         self.unchecked_rows: list[int] = []  # of several lines, in a table with no labels to tell by
         self.has_multiline_cells = False
-        self._lines = bounded_lines(text)
+        self._lines = text.lines()
         self._held: list[str] = []  # the lines of the row being read
 
     def __iter__(self) -> Iterator[Record]:

@@ -2,37 +2,47 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from itertools import islice
+from dataclasses import dataclass, field, replace
+from itertools import dropwhile
 
-from stclib.corpus.dialect import SAMPLE_ROWS, Dialect, guess_dialect
-from stclib.corpus.grid import grid_table
-from stclib.corpus.header import filled, find_layout
-from stclib.corpus.records import RecordReader
-from stclib.corpus.row_shape import RowShape, table_width
+from stclib.errors import StclibError
 from stclib.formats import limits
 from stclib.formats.decoding import EncodedText
+from stclib.formats.dialect import NO_SEPARATOR, SAMPLE_ROWS, Dialect, guess_dialect
+from stclib.formats.files import ReadOptions
+from stclib.formats.grid import grid_table
+from stclib.formats.header import filled, find_layout
+from stclib.formats.odd_separators import separator_notes
+from stclib.formats.records import RecordReader
+from stclib.formats.row_shape import RowShape, table_width
 from stclib.formats.table import Record, Table, collect
-from stclib.wording import SHOWN, counted, listed, row_list
+from stclib.wording import SHOWN, counted, listed, quoted, row_list
 
 SAMPLE_CHARACTERS = 2**19
 EXCEL_HINT = re.compile(r'"?sep=([^\w\s"\\\']|\t)"?\n')
 CODE_FENCE = re.compile(r"```\w*")
 
 
-def read_delimited(text: EncodedText, suffix: str, header: bool | None) -> Table:
-    sample = text.start(SAMPLE_CHARACTERS)
+def read_delimited(text: EncodedText, options: ReadOptions) -> Table:
+    sample, header, top = text.start(SAMPLE_CHARACTERS), options.header, options.header_row or 1
     hint = EXCEL_HINT.match(sample)
-    dialect = guess_dialect(sample, suffix, hint[1] if hint else None)
+    separator = hint[1] if hint and options.separator is None else options.separator
+    dialect = guess_dialect(sample.split("\n", top - 1)[-1], text.suffix, separator)
     is_fenced = sample.startswith("```")
 
     def content(reader: RecordReader) -> Iterator[Record]:
-        records = islice(reader, 1 if hint else 0, None)
+        records = dropwhile(lambda record: record[0] < max(top, 2 if hint else 1), reader)
         return (r for r in records if not CODE_FENCE.fullmatch("".join(r[1]))) if is_fenced else records
 
     head = _head(text.name, content(RecordReader(text, dialect)))
-    is_plain_list = dialect.quote is None and header is None
-    layout = find_layout(head, False if is_plain_list else header)
+    if options.separator and head and all(len(cells) < 2 for _, cells in head):
+        raise StclibError(
+            f"The separator {quoted(options.separator)} splits no row of {text.name}, which starts "
+            f"{quoted(head[0][1][0])}. Choose another, or let it be guessed."
+        )
+    is_one_column = dialect.separator == NO_SEPARATOR
+    is_plain_list = is_one_column and dialect.quote is None and header is None
+    layout = find_layout(text.name, head, False if is_plain_list else header, options.header_row)
     rows = [cells for number, cells in head if number >= layout.first_row and filled(cells)]
     names = layout.header
     if names is not None and _lacks_index_name(names, rows):
@@ -41,8 +51,11 @@ def read_delimited(text: EncodedText, suffix: str, header: bool | None) -> Table
     reader = RecordReader(text, dialect, shape)
     fitter = _Fitter(text.name, shape, dialect, layout.first_row)
     numbers, columns = collect(text.name, fitter.fit(content(reader)))
-    notes = (*text.notes, *layout.notes, *_quote_notes(reader), *fitter.notes())
-    return grid_table(text.name, names, numbers, columns, encoding=text.encoding, notes=notes)
+    notes = (*layout.notes, *_quote_notes(reader), *fitter.notes())
+    if is_one_column and separator is None:
+        notes += tuple(separator_notes([cells[0] for cells in rows]))
+    table = grid_table(text.name, replace(layout, header=names, notes=notes), numbers, columns)
+    return table.read_as(separator="" if is_one_column else dialect.separator)
 
 
 def _head(name: str, records: Iterable[Record]) -> list[Record]:
