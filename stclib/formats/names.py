@@ -105,7 +105,8 @@ def name_rank(name: str, role: str) -> int | None:
     is_code = role == "label" and BOOKKEEPING.intersection(words) <= CODE_WORDS
     if is_bookkeeping(name) and known[-1] not in SURE_LABELS and not is_code:
         return None
-    return len(synonyms) * (2 if is_bookkeeping(name) else 1) + synonyms.index(known[-1])
+    is_aside = is_bookkeeping(name) or "status" in words  # a ticket's "Status Category" is not in its text
+    return len(synonyms) * (2 if is_aside else 1) + synonyms.index(known[-1])
 
 
 def header_score(cells: list[str]) -> int:

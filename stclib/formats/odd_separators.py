@@ -15,7 +15,8 @@ def separator_notes(lines: list[str]) -> Iterator[str]:
     if len(lines) < 4:
         return
     if _start_with_labels(lines):
-        yield f"Each line seems to start with a label, such as {quoted(lines[0].split()[0])}, and a space as its separator. {FIX}"
+        first = quoted(lines[0].split()[0])
+        yield f"Each line seems to start with a label, such as {first}, and a space as its separator. {FIX}"
     elif mark := _steady_mark(lines):
         yield f"The lines seem to have the separator {quoted(mark)}. {FIX}"
 

@@ -34,13 +34,22 @@ def test_a_test_file_gives_the_split_and_notes_name_the_file():
     assert "row 6 (b.csv)" in said(corpus)
 
 
-def test_a_test_file_without_labels_is_refused_unless_it_only_came_along_in_a_zip():
-    unlabelled = delimited(row[1:] for row in [HEADER, *ROWS[8:]])
-    with pytest.raises(StclibError, match="No row of the test file"):
-        read_corpus(upload(FIRST), test=upload(unlabelled))
-    corpus = read_corpus(upload(zipped({"train.csv": FIRST, "test.csv": unlabelled}), "both.zip"))
-    assert (corpus.is_test, len(corpus.set_aside)) == (None, 4)
-    assert "no usable test documents" in said(corpus)
+@pytest.mark.parametrize("mark", [None, "", "-1", "?", "unknown"])
+def test_a_test_file_with_no_labels_or_a_placeholder_holds_unlabelled_documents(mark):
+    rows = [HEADER, *([mark, *row[1:]] for row in ROWS[8:])]
+    unlabelled = delimited(row[mark is None :] for row in rows)
+    for corpus in (
+        read_corpus(upload(FIRST), test=upload(unlabelled)),
+        read_corpus(upload(zipped({"train.csv": FIRST, "test.csv": unlabelled}), "both.zip")),
+    ):
+        assert (corpus.labels, corpus.is_test) == (("fruit", "tool"), None)
+        assert corpus.pool.texts["body"].tolist() == [row[2] for row in ROWS[8:]]
+        assert "no usable test documents" in said(corpus)
+
+
+def test_files_named_train_and_test_give_the_split():
+    corpus = read_corpus([upload(delimited([HEADER, *ROWS[8:]]), "news_test.csv"), upload(FIRST, "news_train.csv")])
+    assert corpus.is_test.tolist() == [True] * 4 + [False] * 8
 
 
 def test_the_file_can_be_the_label():
