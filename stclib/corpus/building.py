@@ -6,7 +6,7 @@ from dataclasses import asdict
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
+import regex
 
 from stclib.corpus.columns import column_notes
 from stclib.corpus.corpus import TEXT_FIELDS, Columns, Corpus, Pool
@@ -14,7 +14,7 @@ from stclib.corpus.health import HTML_NOTE, is_full_of_html
 from stclib.corpus.labels import LEFT_OUT, NO_LABEL, check_classes, read_labels
 from stclib.corpus.placeholders import placeholder_rows
 from stclib.corpus.split_values import read_split
-from stclib.corpus.strings import EMOJI_BLOCKS
+from stclib.corpus.strings import EMOJI
 from stclib.corpus.titles import split_off_titles
 from stclib.errors import StclibError
 from stclib.formats import limits
@@ -173,9 +173,9 @@ def _set_aside(table: Table, faults: dict[str, np.ndarray]) -> tuple[np.ndarray,
 
 
 def _check_words(name: str, texts: pd.DataFrame) -> None:
-    for field in TEXT_FIELDS:
-        if pc.any(pc.match_substring_regex(pa.array(texts[field]), rf"[\pL\pN{EMOJI_BLOCKS}]")).as_py():
-            return
+    word = regex.compile(rf"(?V1)[\p{{L}}\p{{N}}{EMOJI}]")
+    if any(word.search(text) for row in texts.itertuples(index=False) for text in row):
+        return
     raise StclibError(
         f"No text in {name} holds a word, only punctuation or symbols. Check that the right column was "
         "chosen as the text, on the Corpus page or with --body-column."

@@ -1,14 +1,15 @@
 """Columns of text as Arrow's bytes, for work that must not loop over words."""
 
+from functools import cache
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-EMOJI_BLOCKS = "\u231a-\u23fa\u2600-\u27bf\u2b05-\u2b55\U0001f000-\U0001faff"  # for a character class
-_FOLD_ASCII = bytes(
-    byte if byte > 127 else ord(chr(byte).lower() if chr(byte).isalnum() else " ") for byte in range(256)
-)
+# For the `regex` module, in its V1 mode.
+EMOJI = r"[[\p{Emoji}\p{Extended_Pictographic}]--[\p{ASCII}©®\p{Emoji_Modifier}]]"
+WORD_SIGNS = "+#"  # of C++ and C#
 
 
 def arrow_strings(column: pd.Series) -> pa.Array:
@@ -27,10 +28,18 @@ def strings_from(offsets: np.ndarray, data: bytes | memoryview) -> pa.Array:
     return pa.LargeStringArray.from_buffers(len(offsets) - 1, pa.py_buffer(offsets), pa.py_buffer(data))
 
 
-def folded(strings: pa.Array) -> pa.Array:
-    """ASCII letters in lower case, and ASCII punctuation as spaces."""
+@cache
+def _folding(kept: str) -> bytes:
+    return bytes(
+        byte if byte > 127 or chr(byte) in kept else ord(chr(byte).lower() if chr(byte).isalnum() else " ")
+        for byte in range(256)
+    )
+
+
+def folded(strings: pa.Array, kept: str = WORD_SIGNS) -> pa.Array:
+    """ASCII letters in lower case, and ASCII punctuation other than `kept` as spaces."""
     offsets, data = string_buffers(strings)
-    return strings_from(offsets, bytes(data).translate(_FOLD_ASCII))
+    return strings_from(offsets, bytes(data).translate(_folding(kept)))
 
 
 def bare_words(strings: pa.Array) -> pa.Array:

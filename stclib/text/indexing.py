@@ -12,7 +12,7 @@ from stclib.corpus.corpus import TEXT_FIELDS
 from stclib.corpus.strings import arrow_strings, string_buffers
 from stclib.settings import TextOptions
 from stclib.text.index import ENTRY_FIELDS, Index, ranges, starts_of
-from stclib.text.tokeniser import ChunkTerms, sorted_distinct, split_chunks, terms_of_chunks
+from stclib.text.tokeniser import TOKENISERS, ChunkTerms, sorted_distinct, terms_of_chunks
 from stclib.text.vocabulary import Vocabulary
 from stclib.text.zones import zone_texts
 from stclib.threads import map_blocks
@@ -40,7 +40,7 @@ def build_index(texts: pd.DataFrame, options: TextOptions) -> Index:
 
     def split(block: slice) -> tuple[np.ndarray, pa.DictionaryArray]:
         title, abstract, body = (field[block] for field in fields)
-        return split_chunks(zone_texts(title, abstract, body, options.strip_html))
+        return TOKENISERS[options.tokeniser].split_chunks(zone_texts(title, abstract, body, options.strip_html))
 
     blocks = map_blocks(split, _blocks(fields))
     distinct = pa.concat_arrays([chunks.dictionary for _, chunks in blocks]).dictionary_encode()

@@ -9,7 +9,7 @@ import regex
 from stclib.corpus.corpus import TEXT_FIELDS
 from stclib.corpus.strings import arrow_strings
 from stclib.settings import TextOptions
-from stclib.text.tokeniser import CHUNK, normalised, placed_words, stems, stopped_words
+from stclib.text.tokeniser import TOKENISERS, Tokeniser, stems, stopped_words
 from stclib.text.zones import zone_texts
 
 
@@ -37,12 +37,12 @@ class MarkedText:
 def mark_terms(document: pd.DataFrame, options: TextOptions) -> MarkedText:
     title, abstract, body = (arrow_strings(document[name]) for name in TEXT_FIELDS)
     zones = [text.strip() for text in zone_texts(title, abstract, body, options.strip_html).to_pylist()]
-    stopped = set(stopped_words(options.stop_words))
+    tokeniser, stopped = TOKENISERS[options.tokeniser], set(stopped_words(options.stop_words, options.tokeniser))
     found = [
         (zone, chunk.start() + start, chunk.start() + stop, word)
         for zone, text in enumerate(zones)
-        for chunk in CHUNK.finditer(text)
-        for start, stop, word in _locate(chunk.group())
+        for chunk in tokeniser.chunks(text)
+        for start, stop, word in _locate(chunk.group(), tokeniser)
         if word not in stopped
     ][: options.first_terms]
     words = [word for *_, word in found]
@@ -56,14 +56,14 @@ def typed_term(text: str, options: TextOptions) -> str:
     return " ".join(span.term for span in mark_terms(document, options).spans)
 
 
-def _locate(chunk: str) -> list[tuple[int, int, str]]:
-    if chunk.isascii():
+def _locate(chunk: str, tokeniser: Tokeniser) -> list[tuple[int, int, str]]:
+    if chunk.isascii() and chunk.isalnum():
         return [(0, len(chunk), chunk.lower())]
     # Normalising changes lengths, so trace each normalised character back to its grapheme.
     graphemes = list(regex.finditer(r"\X", chunk))
-    source = np.repeat(np.arange(len(graphemes)), [len(normalised(match.group())) for match in graphemes])
+    source = np.repeat(np.arange(len(graphemes)), [len(tokeniser.normalised(match.group())) for match in graphemes])
     located = []
-    for start, word in placed_words(chunk):
+    for start, word in tokeniser.placed_words(chunk):
         first, last = source.take([start, start + len(word) - 1], mode="clip")
         located.append((graphemes[first].start(), graphemes[last].end(), word))
     return located

@@ -1,7 +1,7 @@
 """Text to terms.
 
 Text is first cut, at byte speed, into chunks at ASCII spaces and punctuation. Only the distinct chunks
-are then cleaned, and an ASCII chunk is already a word.
+are then cleaned, and a chunk of ASCII letters and digits is already a word.
 """
 
 import unicodedata
@@ -15,49 +15,73 @@ import pyarrow.compute as pc
 import regex
 import Stemmer
 
-from stclib.corpus.strings import folded
+from stclib.corpus.strings import EMOJI, WORD_SIGNS, folded
 from stclib.settings import TextOptions
 
-CHUNK = regex.compile(r"[0-9A-Za-z\x80-\U0010ffff]+")  # what `folded` leaves standing
-
 _UNSPACED = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Hiragana}\p{Katakana}ー"
-# A mark with no letter before it, such as an emoji's variation selector, starts no word.
-_RUN = regex.compile(
-    rf"""(?V1x)
-      ([\p{{Han}}&&[\p{{L}}\p{{N}}]]+)
-    | ([[{_UNSPACED}]&&[\p{{L}}\p{{M}}]]+)
-    | ([[\p{{L}}\p{{N}}]--\p{{Han}}] [[\p{{L}}\p{{M}}\p{{N}}]--[\p{{Han}}[[{_UNSPACED}]--\p{{N}}]]]*)"""
-)
+_UNSPACED_RUNS = rf"([\p{{Han}}&&[\p{{L}}\p{{N}}]]+) | ([[{_UNSPACED}]&&[\p{{L}}\p{{M}}]]+)"
+_INNER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[\p{{Han}}[[{_UNSPACED}]--\p{{N}}]]]"
+_WORD = rf"[[\p{{L}}\p{{N}}]--\p{{Han}}] {_INNER}*"  # a mark with no letter before it starts no word
+# C#, C++11, Notepad++ and CD4+, but not a+b, 1+, order#7 or #a#.
+_SIGNED_WORD = rf"""(?<!\#) [a-z] \# (?![a-z\#])
+    | [a-z] \+\+ (?!\+)
+    | [a-z][a-z0-9]*+ \+\+?+ (?!\+|{_INNER})"""
+_EMOJI = rf"\p{{Regional_Indicator}}{{2}} | {EMOJI} [\U000e0020-\U000e007f]* (?: \u200d {EMOJI} )*"
+# Invisible marks, skin tones, a keycap's frame, Arabic vowels and tatweel, and the dot that İ leaves on i.
+_IGNORED = rf"""
+    [[\p{{Default_Ignorable_Code_Point}}--[\u200d\U000e0020-\U000e007f]]\p{{Emoji_Modifier}}\u20e3
+     \u0610-\u061a\u0640\u064b-\u065f\u0670[[\u06d6-\u06ed]&&[\p{{Mn}}\p{{Lm}}]]]
+    | \u200d (?<!{EMOJI}[\ufe0f\p{{Emoji_Modifier}}]?\u200d)
+    | \u0307 (?<=i\u0307)""".replace("\n     ", "")
 
 
-def normalised(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).lower()
+@dataclass(frozen=True)
+class Tokeniser:
+    signs: str  # the ASCII punctuation that a word may hold
+    run: regex.Pattern[str]  # its groups: Han, another unspaced script, a word
+    ignored: regex.Pattern[str] | None = None
+
+    def chunks(self, text: str) -> Iterator[regex.Match[str]]:
+        """What `split_chunks` leaves standing."""
+        return regex.finditer(rf"[0-9A-Za-z{self.signs}\x80-\U0010ffff]+", text)
+
+    def split_chunks(self, texts: pa.Array) -> tuple[np.ndarray, pa.DictionaryArray]:
+        """Where each text's chunks start, and the chunks, some of them empty."""
+        chunks = pc.ascii_split_whitespace(folded(texts, self.signs))
+        return chunks.offsets.to_numpy(), chunks.values.dictionary_encode()
+
+    def normalised(self, text: str) -> str:
+        text = unicodedata.normalize("NFKC", text).lower()
+        return self.ignored.sub("", text).replace("♯", "#") if self.ignored else text
+
+    def placed_words(self, text: str) -> Iterator[tuple[int, str]]:
+        """Each word, with where it starts in the normalised text."""
+        for run in self.run.finditer(self.normalised(text)):
+            han, unspaced, word = run.groups()
+            if han:
+                import rjieba  # loads a large dictionary
+
+                words = rjieba.cut(han)
+                yield from zip(accumulate(map(len, words), initial=run.start()), words, strict=False)
+            elif unspaced:
+                for start in range(max(1, len(unspaced) - 1)):
+                    yield run.start() + start, unspaced[start : start + 2]
+            else:
+                yield run.start(), word
+
+    def words(self, text: str) -> list[str]:
+        return [word for _, word in self.placed_words(text)]
 
 
-def placed_words(text: str) -> Iterator[tuple[int, str]]:
-    """Each word, with where it starts in the normalised text."""
-    for run in _RUN.finditer(normalised(text)):
-        han, unspaced, word = run.groups()
-        if han:
-            import rjieba  # loads a large dictionary
-
-            words = rjieba.cut(han)
-            yield from zip(accumulate(map(len, words), initial=run.start()), words, strict=False)
-        elif unspaced:
-            for start in range(max(1, len(unspaced) - 1)):
-                yield run.start() + start, unspaced[start : start + 2]
-        else:
-            yield run.start(), word
-
-
-def words_in(text: str) -> list[str]:
-    return [word for _, word in placed_words(text)]
-
-
-def split_chunks(texts: pa.Array) -> tuple[np.ndarray, pa.DictionaryArray]:
-    """Where each text's chunks start, and the chunks, some of them empty."""
-    chunks = pc.ascii_split_whitespace(folded(texts))
-    return chunks.offsets.to_numpy(), chunks.values.dictionary_encode()
+# A saved model names its tokeniser, so a released one never changes.
+TOKENISERS = {
+    1: Tokeniser("", regex.compile(rf"(?V1x) {_UNSPACED_RUNS} | ({_WORD})")),
+    2: Tokeniser(
+        WORD_SIGNS,
+        regex.compile(rf"(?V1x) {_UNSPACED_RUNS} | ({_SIGNED_WORD} | {_WORD} | {_EMOJI})"),
+        regex.compile(rf"(?V1x) {_IGNORED}"),
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -71,14 +95,17 @@ class ChunkTerms:
 
 
 def terms_of_chunks(chunks: pa.Array, options: TextOptions) -> ChunkTerms:
-    is_ascii = pc.string_is_ascii(chunks).to_numpy(zero_copy_only=False)
-    plain = np.flatnonzero(is_ascii & (pc.binary_length(chunks).to_numpy() > 0))
-    other = np.flatnonzero(~is_ascii)
-    cleaned = pa.array(map(words_in, chunks.take(other).to_pylist()), pa.large_list(pa.large_string()))
+    is_word = pc.ascii_is_alnum(chunks).to_numpy(zero_copy_only=False)
+    plain, other = np.flatnonzero(is_word), np.flatnonzero(~is_word)
+    cleaned = pa.array(
+        map(TOKENISERS[options.tokeniser].words, chunks.take(other).to_pylist()), pa.large_list(pa.large_string())
+    )
     words = pa.concat_arrays([chunks.take(plain), cleaned.flatten()])
     owners = np.concatenate([plain, other[cleaned.value_parent_indices().to_numpy()]])
     if options.stop_words:
-        wanted = pc.invert(pc.is_in(words, pa.array(stopped_words(options.stop_words), pa.large_string())))
+        wanted = pc.invert(
+            pc.is_in(words, pa.array(stopped_words(options.stop_words, options.tokeniser), pa.large_string()))
+        )
         words, owners = words.filter(wanted), owners[wanted.to_numpy(zero_copy_only=False)]
     if options.stem:
         words = pa.array(stems(words.to_pylist(), options.stem), pa.large_string())
@@ -87,9 +114,9 @@ def terms_of_chunks(chunks: pa.Array, options: TextOptions) -> ChunkTerms:
     return ChunkTerms(terms, np.cumsum(counts) - counts, counts, term_ids[np.argsort(owners, kind="stable")])
 
 
-def stopped_words(entries: Iterable[str]) -> list[str]:
+def stopped_words(entries: Iterable[str], tokeniser: int = TextOptions.tokeniser) -> list[str]:
     """An entry is read as any text is, so "Don't" stops `don` and `t`."""
-    return [word for entry in entries for word in words_in(entry)]
+    return [word for entry in entries for word in TOKENISERS[tokeniser].words(entry)]
 
 
 def stems(words: list[str], language: str) -> list[str]:

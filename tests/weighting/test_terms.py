@@ -1,18 +1,24 @@
+from dataclasses import replace
+
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from stclib import Settings, StclibError, read_corpus
-from stclib.model.inputs import text_frame
+from stclib.corpus.new_texts import as_trained
 from stclib.settings import text_options
 from stclib.text.indexing import build_index
 from stclib.text.spans import mark_terms
 from tests.made import experiment_on, random_frame
 
 
-def index_of(body, **options):
-    return build_index(text_frame([body]), text_options(Settings(**options)))
+def index_of(body, tokeniser=2, **options):
+    return build_index(as_trained([body], {}), replace(text_options(Settings(**options)), tokeniser=tokeniser))
+
+
+def spans_of(body, tokeniser=2, **options):
+    return mark_terms(as_trained([body], {}), replace(text_options(Settings(**options)), tokeniser=tokeniser)).spans
 
 
 def counts(body, **options):
@@ -28,11 +34,35 @@ def counts(body, **options):
         ("हिन्दी भाषा", "हिन्दी भाषा"),
         ("中国的汽车市场，GDP增长", "中国 的 汽车 市场 gdp 增长"),
         ("カタカナ", "カタ タカ カナ"),
-        ("good👍🏽thanks ❤️", "good thanks"),
+        ("good👍🏽thanks ❤️❤ 😍😍 ©", "good 👍 thanks ❤ ❤ 😍 😍"),
+        ("👩🏽\u200d💻🇫🇷🇩🇪 🏳\ufe0f\u200d🌈 1\ufe0f\u20e3", "👩\u200d💻 🇫🇷 🇩🇪 🏳\u200d🌈 1"),
+        ("C, C++ (c#) F#. C♯ C++11 C/C++ Notepad++ CD4+ A+", "c c++ c# f# c# c++ 11 c c++ notepad++ cd4+ a+"),
+        ("a+b 1+1 18+ #tag order#7 item# a+++ + ## #a#", "a b 1 1 18 tag order 7 item a a"),
+        ("用C#开发，Ｃ＋＋", "用 c# 开发 c++"),
+        ("hy\u00adphen zero\u200bwidth \ufeffjo\u200dined\u200e می\u200cرود", "hyphen zerowidth joined میرود"),
+        ("جَمِيل جميـــل ـــ أمل", "جميل جميل أمل"),
+        ("İptal İPTAL I\u0307ptal ılık żal", "iptal iptal iptal ılık żal"),
+        ("ไม่ดี", "ไม ม่ ่ด ดี"),
     ],
 )
 def test_terms(text, terms):
     assert counts(text) == pd.Series(terms.split()).value_counts().to_dict()
+
+
+def test_the_first_tokeniser_stays_as_released():
+    text = "C++ C# 👍 hy\u00adphen İp جَمِيل"
+    assert counts(text, tokeniser=1) == {"c": 2, "hy": 1, "phen": 1, "i\u0307p": 1, "جَمِيل": 1}
+
+
+def test_highlights_cover_the_word_as_typed():
+    text = "İ\u200bp,C++👍🏽hy\u00adphen"
+    assert [text[span.start : span.stop] for span in spans_of(text)] == ["İ\u200bp", "C++", "👍🏽", "hy\u00adphen"]
+
+
+def test_texts_of_only_emoji_or_differing_only_in_signs_are_texts():
+    assert len(read_corpus(pd.DataFrame({"label": list("abab"), "text": ["😍", "😡", "😍😍", "👎"]}))) == 4
+    languages = read_corpus(pd.DataFrame({"label": list("abcc"), "text": ["in C++?", "in C#?", "in C?", "In C"]}))
+    assert languages.text_groups.tolist() == [0, 1, 2, 2]
 
 
 @pytest.mark.parametrize(
@@ -58,10 +88,14 @@ def test_text_options(text, options, expected):
     assert counts(text, **options) == expected
 
 
-@given(st.text("aZİΣς ǅé\u0301ß.\n中国汽车ﬁ½カナ👍ไทย0", max_size=30), st.booleans())
-def test_highlights_use_the_terms_of_the_index(text, stem):
-    options = {"stem": "english", "stop_words": ["a"]} if stem else {}
-    spans = mark_terms(text_frame([text]), text_options(Settings(**options))).spans
+@given(
+    st.text("aZİΣς ǅé\u0301ß.\n中国汽车ﬁ½カナ👍🏽ไทย0+#\u200d\xadجـ", max_size=30),
+    st.booleans(),
+    st.sampled_from([1, 2]),
+)
+def test_highlights_use_the_terms_of_the_index(text, stem, tokeniser):
+    options = {"tokeniser": tokeniser} | ({"stem": "english", "stop_words": ["a"]} if stem else {})
+    spans = spans_of(text, **options)
     assert pd.Series([span.term for span in spans]).value_counts().to_dict() == counts(text, **options)
 
 
