@@ -9,6 +9,7 @@ import pandas as pd
 
 from stclib.corpus.building import build_corpus
 from stclib.corpus.corpus import Columns, Corpus
+from stclib.corpus.placeholders import placeholder_rows
 from stclib.formats.table import Table, repeated, unused_name
 from stclib.labelling.history import PICKED, SEARCHED, RowId, Standing, Step, standing
 from stclib.wording import counted
@@ -40,7 +41,9 @@ def labelled_corpus(table: Table, columns: Columns, ids: np.ndarray, history: Se
 def label_cells(table: Table, columns: Columns, ids: np.ndarray, now: Standing) -> pd.Series:
     """The label column with the history written over it; a new column if the table has none."""
     if columns.label:
-        cells = table.frame[columns.label].copy()
+        cells = table.frame[columns.label]
+        # Among real labels, a file's "?" would no longer be known for a placeholder.
+        cells = cells.mask(placeholder_rows(table, columns, (cells != columns.label).to_numpy()), "")
     else:
         cells = repeated("", len(table)).rename(unused_name("label", table.frame))
     places = pd.Index(ids).get_indexer(pd.Index(list(now.labels)))

@@ -73,6 +73,11 @@ class Standing:
     def drawn_as(self, *hows: str) -> list[RowId]:
         return [row for row, how in self.drawn.items() if how in hows]
 
+    def since(self, earlier: "Standing") -> list[Step] | None:
+        """The steps taken since then, or None if one that stood then has been undone."""
+        count = len(earlier.steps)
+        return self.steps[count:] if self.steps[:count] == earlier.steps else None
+
     @property
     def test_rows(self) -> list[RowId]:
         return [*(self.frozen.rows if self.frozen else ()), *self.drawn_as(TEST)]

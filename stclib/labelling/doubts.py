@@ -1,0 +1,74 @@
+"""Which labels look wrong: every labelled document, judged by a model that was fitted without it."""
+
+import numpy as np
+import pandas as pd
+
+from stclib.corpus.corpus import Corpus
+from stclib.experiment.folds import Progress
+from stclib.labelling.adviser import Guesses, checked_arguments, fit_adviser
+from stclib.meaning.indexing import index_texts
+from stclib.model.held_out import out_of_fold
+from stclib.model.training import TrainingSet
+from stclib.settings import Settings, text_options
+from stclib.text.index import Index
+
+COLUMNS = ["row", "label", "suggested", "probability"]
+
+
+def doubts(corpus: Corpus, settings: Settings | None = None) -> pd.DataFrame:
+    """Every labelled document, the one whose label is least probable first.
+
+    `suggested` is the likeliest class by a model that was fitted without the document, and `probability` is that
+    class's. Both are empty where there is nothing to judge by. Labels kept or corrected in a project are left out.
+
+    >>> import pandas as pd, stclib
+    >>> texts = [f"{word} {n}" for word in ("refund my invoice", "parcel is late") for n in range(8)]
+    >>> labels = ["billing"] * 8 + ["delivery"] * 7 + ["billing"]
+    >>> corpus = stclib.read_corpus(pd.DataFrame({"text": texts, "label": labels}))
+    >>> doubts(corpus).loc[0, ["row", "label", "suggested"]].tolist()[1:]
+    ['billing', 'delivery']
+    """
+    settings = checked_arguments("doubts", corpus, settings)
+    corpus.required_codes("Checking labels")
+    found = ranked_doubts(corpus, index_texts(corpus.texts, text_options(settings)), settings)
+    if corpus.settled is not None:
+        found = found[~corpus.settled[found.index]]
+    return found[COLUMNS].reset_index(drop=True)
+
+
+def ranked_doubts(corpus: Corpus, index: Index, settings: Settings, progress: Progress | None = None) -> pd.DataFrame:
+    """Indexed by document. `own` is the probability of the document's label; those without one come last."""
+    codes = corpus.required_codes()
+    TrainingSet(index, codes).frequent(settings)  # refuses settings that leave no term
+    held = out_of_fold(index, codes, settings, progress=progress)
+    found, own = Guesses.none(len(corpus)), np.full(len(corpus), np.nan)
+
+    def fill(documents: np.ndarray, guesses: Guesses, of_label: np.ndarray) -> None:
+        found.suggested[documents], found.probability[documents] = guesses.suggested, guesses.probability
+        own[documents] = np.where(guesses.suggested == "", np.nan, of_label)
+
+    guesses = Guesses.of(held.probabilities, held.has_evidence, corpus.labels)
+    fill(held.documents, guesses, held.probabilities[np.arange(len(held.true)), held.true])
+    # A class of one text, often a misspelt label, cannot be learnt without it: all that the others leave is its own.
+    alone = np.setdiff1d(np.arange(len(corpus)), held.documents)
+    others = index.rows(held.documents), codes[held.documents]
+    if len(alone) and (adviser := fit_adviser(*others, corpus.labels, settings, held.temperature)):
+        guesses = adviser.guesses(index, alone)
+        fill(alone, guesses, 1 - guesses.probability)
+    columns = {"row": corpus.rows, "label": np.array(corpus.labels, dtype=object)[codes], "suggested": found.suggested}
+    table = pd.DataFrame(columns | {"probability": found.probability, "own": own})
+    return table.sort_values("own", kind="stable")
+
+
+def disputed(ranked: pd.DataFrame) -> pd.DataFrame:
+    """The doubts for which the model prefers another class."""
+    return ranked[(ranked["suggested"] != "") & (ranked["suggested"] != ranked["label"])]
+
+
+def conflicts(corpus: Corpus) -> list[np.ndarray]:
+    """The documents of each text that stands under two labels, unless the user has settled all of them."""
+    settled = False if corpus.settled is None else corpus.settled
+    documents = pd.DataFrame({"text": corpus.text_groups, "code": corpus.required_codes(), "settled": settled})
+    texts = documents.groupby("text")
+    open_ones = documents[(texts["code"].transform("nunique") > 1) & ~texts["settled"].transform("all")]
+    return [open_ones.index[places].to_numpy() for places in open_ones.groupby("text").indices.values()]

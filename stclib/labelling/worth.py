@@ -1,0 +1,104 @@
+"""Is more labelling worth it? Scores on the same test documents, with fewer labels and with earlier ones."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from stclib.classifiers import UNLABELLED
+from stclib.corpus.corpus import Corpus
+from stclib.errors import StclibError
+from stclib.experiment.experiment import Experiment
+from stclib.experiment.folds import Fold, Progress
+from stclib.experiment.result import Gain, Result
+from stclib.labelling.history import CHANGES, Standing, Step
+from stclib.labelling.sheet import Sheet
+from stclib.labelling.suggesting import BATCH
+from stclib.model.splits import Split
+from stclib.settings import Settings
+from stclib.wording import counted
+
+SHARES = (1 / 8, 1 / 4, 1 / 2, 3 / 4)
+FEW_TESTS = 30
+_DRAWS, _MANY_DOCUMENTS, _MOST_BATCHES = 5, 5_000, 15
+_WORTH = 0.02  # a doubling that gains less is not worth its cost
+
+
+@dataclass(frozen=True, eq=False)
+class LearningCurve:
+    points: pd.DataFrame  # labels, macro_f1, low, high
+    tests: int
+    gain: Gain | None  # of all the training labels over half of them
+
+    @property
+    def sentence(self) -> str:
+        if self.gain is None or self.tests < FEW_TESTS:
+            return (
+                f"Too early to tell, with {counted(int(self.points['labels'].iloc[-1]), 'training label')} and "
+                f"{counted(self.tests, 'test document')}. Keep labelling."
+            )
+        gain, low, high = (f"{round(100 * value, 1) + 0.0:+.1f}" for value in self.gain)
+        doubling = f"the last doubling of the training labels moved macro-F1 by {gain} points ({low} to {high})."
+        if self.gain.high < _WORTH:
+            return f"Probably not: {doubling} Checking the labels or tuning may now pay better."
+        if self.gain.low > 0:
+            answer = "Yes" if self.gain.difference >= _WORTH else "A little"
+            return f"{answer}: {doubling} Expect less from the next doubling."
+        return f"It is not clear: {doubling} On {self.tests:,} test documents, that could be chance."
+
+
+def learning_curve(experiment: Experiment, settings: Settings, progress: Progress | None = None) -> LearningCurve:
+    """Each point, with its 95% interval, is the mean over random parts of the training documents."""
+    index, codes, (train, test) = experiment.index(settings), experiment.corpus.required_codes(), experiment.holdout
+
+    def scored(part: np.ndarray) -> Result:
+        split = Split(np.sort(part), test)
+        return experiment.result(settings, [split], [Fold(index, codes, split).predict(settings)])
+
+    random, whole = np.random.default_rng(experiment.seed), scored(train)
+    orders = [random.permutation(train) for _ in range(_DRAWS if len(train) <= _MANY_DOCUMENTS else 2)]
+    found = {1.0: [whole]}
+    for share in SHARES:
+        with suppress(StclibError):  # a part that is too small to learn from
+            found[share] = [scored(order[: max(1, round(share * len(train)))]) for order in orders]
+        if progress:
+            progress(len(found) / (len(SHARES) + 1))
+    points = pd.concat([_points(results) for results in found.values()]).groupby("labels", as_index=False).mean()
+    gains = [whole.gain_over(half) for half in found.get(1 / 2, ())]
+    return LearningCurve(points, len(test), Gain(*np.mean(gains, axis=0)) if gains else None)
+
+
+def batch_scores(
+    sheet: Sheet,
+    experiment: Experiment,
+    now: Standing,
+    corpus_after: Callable[[Sequence[Step]], Corpus],
+    settings: Settings,
+    progress: Progress | None = None,
+) -> pd.DataFrame:
+    """The training labels as they stood after each batch of changes, all scored on today's test documents."""
+    assert now.frozen is not None
+    corpus, test, all_tests = experiment.corpus, experiment.holdout.test, sheet.places(now.test_rows)
+    made = np.cumsum([0, *(len(step.rows) * (step.action in CHANGES) for step in now.steps)])
+    every = BATCH * math.ceil(made[-1] / (BATCH * _MOST_BATCHES)) or BATCH
+    ends = np.unique(np.searchsorted(made, [*range(0, made[-1], every), made[-1]]))
+    results = {}
+    for done, end in enumerate(ends, 1):
+        with suppress(StclibError):  # before there were two classes
+            then, codes = corpus_after([now.frozen, *now.steps[:end]]), np.zeros(len(sheet.ids), int)
+            codes[then.places] = then.required_codes()
+            split = Split(np.setdiff1d(then.places, all_tests), corpus.places[test])
+            predicted = Fold(sheet.index(settings), codes, split).predict(settings)
+            as_today = np.append(pd.Index(corpus.labels).get_indexer(pd.Index(then.labels)), UNLABELLED)[predicted]
+            results[made[end]] = experiment.result(settings, [Split(split.train, test)], [as_today])
+        if progress:
+            progress(done / len(ends))
+    return _points(results.values()).assign(changes=list(results))
+
+
+def _points(results: Iterable[Result]) -> pd.DataFrame:
+    rows = [(result.train, result.macro_f1, *result.macro_f1_interval) for result in results]
+    return pd.DataFrame(rows, columns=["labels", "macro_f1", "low", "high"])
