@@ -52,11 +52,10 @@ class Linear:
         return tuple(map(np.concatenate, zip(*parts, strict=True)))
 
     def decide(
-        self, vectors: sparse.csr_array, min_confidence: float = 0, has_evidence: np.ndarray | None = None
+        self, vectors: sparse.csr_array, min_confidence: float, has_evidence: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """`winners`, with no class either for a lead under `min_confidence`."""
-        evident = abs(vectors).sum(axis=1) > 0 if has_evidence is None else has_evidence
-        best, confidence = self.in_blocks(vectors, lambda scores, block: winners(scores, evident[block]))
+        best, confidence = self.in_blocks(vectors, lambda scores, block: winners(scores, has_evidence[block]))
         return np.where(confidence >= min_confidence, best, UNLABELLED), confidence
 
 

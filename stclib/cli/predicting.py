@@ -29,24 +29,29 @@ def predict(
     ] = None,
     min_confidence: Annotated[float | None, typer.Option(help="Replaces the model's threshold.")] = None,
     settings: Annotated[Path | None, typer.Option(help="A settings file; only its thresholds apply.")] = None,
+    meaning: Annotated[
+        str | None, typer.Option(help="The model's encoder: its name, to fetch it, or its folder.")
+    ] = None,
     spreadsheet: Annotated[
         bool, typer.Option("--spreadsheet", help="CSV for Excel: with a BOM, and no cell that it would run.")
     ] = False,
 ) -> None:
     """Print the input's rows as CSV, with `predicted` and `confidence` added."""
+    from stclib.corpus.new_texts import table_for, texts_for
     from stclib.model.labelled_rows import PLAIN, WITH_PROBABILITIES, Unlabelled, labelled_rows
-    from stclib.model.labelling import table_for, texts_for
     from stclib.model.unfamiliar import drift_of
+    from stclib.project.opening import project_in
 
-    loaded = stclib.load_model(model)
+    loaded = stclib.load_model(model, meaning=meaning)
     given = Settings.load(settings) if settings else loaded.settings
     loaded = loaded.with_thresholds(
         given.min_confidence if min_confidence is None else min_confidence,
         given.target_accuracy if target_accuracy is None else target_accuracy,
     )
     about_model, unlabelled, familiarity = loaded.notes, Unlabelled(), []
-    rows = table_for(loaded, files, **table)
-    texts, how = texts_for(loaded, rows, **text_columns)
+    project = project_in(files, table)
+    rows = project.table if project else table_for(loaded.reading, files, **table)
+    texts, how = texts_for(loaded.reading, rows, **text_columns)
 
     def batches() -> Iterator["pd.DataFrame"]:
         for batch in labelled_rows(loaded, rows, texts, WITH_PROBABILITIES if probabilities else PLAIN):

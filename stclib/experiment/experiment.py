@@ -15,12 +15,12 @@ from stclib.experiment.partition import MAX_FOLDS as MAX_FOLDS
 from stclib.experiment.partition import Partition
 from stclib.experiment.result import Result
 from stclib.experiment.routed import Routed, Tested
+from stclib.meaning.indexing import index_texts
 from stclib.model.model import Model, fit_model
 from stclib.model.splits import Split, k_fold
 from stclib.model.training import TrainingSet
 from stclib.settings import Settings, effective, text_options
 from stclib.text.index import Index
-from stclib.text.indexing import build_index
 
 CV_FOLDS = 5
 # How many of each kind of thing are remembered. Only results are small.
@@ -106,7 +106,7 @@ class Experiment(Partition):
 
     def index(self, settings: Settings) -> Index:
         options = text_options(settings)
-        return self._memory.get("index", options, lambda: build_index(self.corpus.texts, options))
+        return self._memory.get("index", options, lambda: index_texts(self.corpus.texts, options))
 
     def whole_set(self, settings: Settings) -> TrainingSet:
         return self._memory.get(
@@ -180,7 +180,7 @@ class Experiment(Partition):
         corpus = self.corpus
 
         def fit() -> Model:
-            picked = None if (marks := getattr(corpus, "picked", None)) is None else marks[documents]
+            picked = None if corpus.picked is None else corpus.picked[documents]
             return fit_model(training(settings), corpus.labels, settings, corpus.reading, picked=picked)
 
         return replace(self._memory.get("model", (_fitting(settings), part), fit), settings=settings)

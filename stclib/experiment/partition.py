@@ -35,7 +35,7 @@ class Partition:
     @property
     def trains_on_all(self) -> bool:
         """Whether the model for use is fitted on the test documents too. A file's own test part is kept out."""
-        return not self._holds_out_given or getattr(self.corpus, "frozen", False)
+        return not self._holds_out_given or self.corpus.frozen
 
     @cached_property
     def holdout(self) -> Split:
@@ -44,9 +44,7 @@ class Partition:
         codes = corpus.required_codes()
         if self._holds_out_given:
             return self._checked([Split.of(np.asarray(corpus.is_test))])[0]
-        splits = sparing(
-            getattr(corpus, "picked", None), codes, corpus.text_groups, lambda *free: [holdout(*free, share, self.seed)]
-        )
+        splits = sparing(corpus.picked, codes, corpus.text_groups, lambda *free: [holdout(*free, share, self.seed)])
         return self._checked(splits)[0]
 
     @cached_property
@@ -54,9 +52,7 @@ class Partition:
         if self.folds is None:
             return [self.holdout]
         corpus, deal = self.corpus, partial(k_fold, folds=self.folds, seed=self.seed)
-        splits = self._checked(
-            sparing(getattr(corpus, "picked", None), corpus.required_codes(), corpus.text_groups, deal)
-        )
+        splits = self._checked(sparing(corpus.picked, corpus.required_codes(), corpus.text_groups, deal))
         if len(splits) < self.folds:
             raise StclibError(f"Only {len(splits)} different texts can be tested. Use at most that many folds.")
         return splits
@@ -75,9 +71,7 @@ class Partition:
         sizes = f"{len(self.holdout.train):,} training and {counted(len(self.holdout.test), 'test document')}"
         if not self.uses_given_split:
             return f"{sizes}, stratified, seed {self.seed}"
-        return f"{sizes}, " + (
-            "frozen, drawn at random" if getattr(self.corpus, "frozen", False) else "the corpus's own split"
-        )
+        return f"{sizes}, " + ("frozen, drawn at random" if self.corpus.frozen else "the corpus's own split")
 
     @cached_property
     def notes(self) -> tuple[str, ...]:
@@ -113,7 +107,7 @@ class Partition:
             return splits
         raise StclibError(
             "There are no test documents yet. Label more texts on the Label page, which draws some at random."
-            if getattr(self.corpus, "frozen", False)
+            if self.corpus.frozen
             else "There is nothing to test on: a class needs at least two different texts, or the corpus's own split "
             "needs both training and test rows."
         )

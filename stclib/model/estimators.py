@@ -12,12 +12,12 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from stclib.classifiers import UNLABELLED, Weights
+from stclib.corpus.new_texts import as_trained, training_texts
 from stclib.errors import StclibError
-from stclib.model.inputs import text_frame
+from stclib.meaning.indexing import index_texts
 from stclib.model.model import fit_model
 from stclib.model.training import TrainingSet
-from stclib.settings import Settings, needs_labels, text_options
-from stclib.text.indexing import build_index
+from stclib.settings import Settings, needs_labels, text_options, with_defaults
 from stclib.weighting.space import Embedded
 
 _DEFAULTS = {setting.name: setting.default for setting in fields(Settings)}
@@ -37,7 +37,7 @@ class _Given(NamedTuple):
 
     def training_set(self, weights: Weights = None) -> TrainingSet:
         """A text of weight 0 is left out."""
-        index = build_index(self.texts, text_options(self.settings))
+        index = index_texts(self.texts, text_options(self.settings))
         if weights is None:
             return TrainingSet(index, self.codes)
         return TrainingSet(index.rows(np.flatnonzero(weights)), None if self.codes is None else self.codes[weights > 0])
@@ -45,6 +45,8 @@ class _Given(NamedTuple):
 
 class _SettingsEstimator(BaseEstimator):
     """Takes the fields of `Settings` as parameters."""
+
+    _reading: dict[str, str]  # the columns that `fit` took
 
     def __init__(self, **settings: Any) -> None:
         _SIGNATURE.bind(self, **settings)
@@ -63,14 +65,14 @@ class _SettingsEstimator(BaseEstimator):
             vars(self).pop(name, None)
         # A subclass may have parameters of its own, and need not have all of these.
         settings = Settings(**{name: getattr(self, name, default) for name, default in _DEFAULTS.items()})
-        texts, reading = text_frame(X), {}
+        texts, reading = training_texts(X)
         if y is None or not (is_classifier(self) or needs_labels(settings)):
             return _Given(settings, texts, reading, None, np.zeros(0))
         return _Given(settings, texts, reading, *_factorised(y, len(texts)))
 
     def _zones(self, X: Any) -> pd.DataFrame:
         check_is_fitted(self, "settings_")
-        return text_frame(X)
+        return as_trained(X, self._reading)
 
 
 class ShortTextVectorizer(TransformerMixin, _SettingsEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
@@ -91,8 +93,8 @@ class ShortTextVectorizer(TransformerMixin, _SettingsEstimator, auto_wrap_output
         return sparse.csr_matrix(self._fit(X, y).vectors(self.settings_))
 
     def transform(self, X: Any) -> sparse.csr_matrix:
-        index = build_index(self._zones(X), text_options(self.settings_))
-        return sparse.csr_matrix(self._space.embed(index).vectors(self.settings_))
+        texts = self._zones(X)
+        return sparse.csr_matrix(self._space.embed_texts(texts, text_options(self.settings_)).vectors(self.settings_))
 
     def set_output(self, *, transform: str | None = None) -> Self:
         """Changes nothing, but lets a pipeline set the output of its other steps."""
@@ -105,8 +107,9 @@ class ShortTextVectorizer(TransformerMixin, _SettingsEstimator, auto_wrap_output
 
     def _fit(self, X: Any, y: Any) -> Embedded:
         given = self._start_fit(X, y)
-        embedded = given.training_set().embedded(given.settings)
-        self.settings_, self._space, self._reading = given.settings, embedded.space, given.reading
+        settings = with_defaults(given.settings, ["classifier"])
+        embedded = given.training_set().embedded(settings)
+        self.settings_, self._space, self._reading = settings, embedded.space, given.reading
         return embedded
 
 

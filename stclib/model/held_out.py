@@ -77,15 +77,16 @@ def _held_out(
     training = TrainingSet(index.rows(split.train), classes[split.train])
     if len(training.codes) < 2 or training.stats.df.max(initial=0) < settings.min_df:
         return
-    known, held = training.embedded(settings), index.rows(split.test)
+    known = training.embedded(settings)
     vectors, counts = known.vectors(settings), None if weights is None else weights[split.train]
     linear = fit_classifier(settings.classifier, vectors, training.classes(), len(index), counts)
     centroids = linear if settings.classifier == "centroid" else centroid(vectors, training.classes(), counts)
-    new = known.space.embed(held).vectors(settings)
+    held = known.space.embed(index.rows(split.test))
+    new = held.vectors(settings)
     found = linear.scores(new)
     scores = np.repeat(found.min(axis=1, keepdims=True), classes.max() + 1, axis=1)  # a class that the fold lacks
     scores[:, training.codes] = found
-    yield split.test, scores, abs(new).sum(axis=1) > 0, centroids.scores(new).max(axis=1)
+    yield split.test, scores, held.has_evidence(settings, new), centroids.scores(new).max(axis=1)
 
 
 def copies(index: Index) -> np.ndarray:

@@ -10,20 +10,23 @@ import numpy as np
 import pandas as pd
 
 from stclib.classifiers import Weights, fit_classifier, winners
+from stclib.corpus.corpus import TEXT_FIELDS
+from stclib.corpus.new_texts import as_trained
 from stclib.files import write_atomically
+from stclib.meaning.encoder import load_encoder
 from stclib.model.calibration import Calibrator, calibrate
 from stclib.model.decision import Guesses, decide, with_probabilities
 from stclib.model.explanation import Explanation, explain
-from stclib.model.inputs import as_trained, text_frame
 from stclib.model.routing import Promise, Ranked
 from stclib.model.storage import Fitted, model_bytes, read_fitted
 from stclib.model.training import TrainingSet
 from stclib.settings import Settings
-from stclib.text.indexing import build_index
 from stclib.text.spans import mark_terms
 from stclib.threads import slices
 from stclib.weighting.space import Embedded
 
+_OWN_NAMES = {field: field for field in TEXT_FIELDS}
+_BATCH_WITH_MEANING = 20_000  # texts, each of which then has a dense vector
 _BATCH_CHARACTERS = {False: 32_000_000, True: 4_000_000}  # by subwords, which take far more memory
 
 
@@ -64,7 +67,7 @@ class Model(Fitted):
     def explain(self, text: str = "", *, title: str = "", abstract: str = "") -> Explanation:
         """Each class's score for one text, split exactly by word."""
         zones = pd.DataFrame({"title": [title], "abstract": [abstract], "body": [text]}, dtype=object)
-        document = text_frame(zones) if title or abstract else as_trained([text], self.reading)
+        document = as_trained(zones, _OWN_NAMES) if title or abstract else as_trained([text], self.reading)
         embedded = self.embed(document)
         guesses = self.guesses_for(embedded, calibrated=self.settings.target_accuracy is not None)
         (code,), (reason,) = self.decide(guesses)
@@ -137,7 +140,7 @@ class Model(Fitted):
         return self.embed(texts).vectors(self.settings)
 
     def embed(self, texts: pd.DataFrame) -> Embedded:
-        return self.space.embed(build_index(texts, self.text_options))
+        return self.space.embed_texts(texts, self.text_options)
 
     def guesses_for(self, batch: Embedded, calibrated: bool) -> Guesses:
         vectors, evident = self._vectors(batch)
@@ -152,11 +155,12 @@ class Model(Fitted):
 
     def _vectors(self, batch: Embedded) -> tuple[Any, np.ndarray]:
         vectors = batch.vectors(self.settings)
-        return vectors, abs(vectors).sum(axis=1) > 0
+        return vectors, batch.has_evidence(self.settings, vectors)
 
     def _batches(self, texts: pd.DataFrame) -> Iterator[Embedded]:
         size = max(1, int(texts.memory_usage(index=False).sum()))
-        for batch in slices(len(texts), len(texts) * _BATCH_CHARACTERS[self.settings.subwords] // size):
+        rows = len(texts) * _BATCH_CHARACTERS[self.settings.subwords] // size
+        for batch in slices(len(texts), min(rows, _BATCH_WITH_MEANING) if self.settings.meaning else rows):
             yield self.embed(texts[batch])
 
 
@@ -182,8 +186,10 @@ def fit_model(
     return Model(settings, names, embedded.space, linear, reading or {}, Calibrator(later))
 
 
-def load_model(source: str | Path | IO[bytes]) -> Model:
+def load_model(source: str | Path | IO[bytes], *, meaning: str | Path | None = None) -> Model:
     """Open a file that `stclib train`, the dashboard or `Model.save` wrote.
+
+    A file never starts a download. `meaning` names its encoder, to fetch it or to say where its folder now is.
 
     >>> import pathlib, tempfile, stclib
     >>> model = stclib.Experiment(stclib.read_corpus("sample_data/news_en.csv")).train()
@@ -192,7 +198,11 @@ def load_model(source: str | Path | IO[bytes]) -> Model:
     ...     stclib.load_model(pathlib.Path(folder, "news.stclib")).labels == model.labels
     True
     """
-    return Model(**vars(read_fitted(source)))
+    model = Model(**vars(read_fitted(source)))
+    if meaning is None or model.space.meaning is None:
+        return model
+    load_encoder(str(meaning), digest=model.space.meaning.digest)
+    return replace(model, settings=model.settings.replace(meaning=str(meaning)))
 
 
 def _index_of(texts: Any, rows: Any) -> pd.Index:

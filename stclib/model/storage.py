@@ -16,8 +16,7 @@ from stclib.files import check_format, read_bytes
 from stclib.formats.limits import MAX_UNPACKED_BYTES
 from stclib.model.calibration import Calibration, Calibrator
 from stclib.settings import Settings, TextOptions, text_options
-from stclib.text.vocabulary import Vocabulary
-from stclib.weighting.space import Space, Subwords
+from stclib.weighting.space import Space
 
 FILE_FORMAT = "stclib-model"
 FILE_VERSION = 2
@@ -56,7 +55,7 @@ class Fitted:
 
 
 def model_bytes(model: Fitted) -> bytes:
-    space = model.space
+    of_space, arrays = model.space.stored()
     header: dict[str, Any] = {
         "format": FILE_FORMAT,
         "version": FILE_VERSION,
@@ -66,12 +65,8 @@ def model_bytes(model: Fitted) -> bytes:
         "tokeniser": model.tokeniser,
         "pystemmer": model.pystemmer,
         "calibration": None,
-        "terms": space.vocabulary.names(),
+        **of_space,
     }
-    arrays = {"term_weights": space.weights, "mean_zone_lengths": space.mean_zone_lengths}
-    if space.subwords:
-        header |= {"pieces": space.subwords.pieces.names(), "dropped": space.subwords.dropped.names()}
-        arrays["piece_weights"] = space.subwords.weights
     arrays |= matrix_arrays("coefficients", model.linear.coefficients) | {"intercepts": model.linear.intercepts}
     if model.calibration.is_possible:
         header["calibration"], held_out = model.calibration().stored(model.linear)
@@ -111,15 +106,10 @@ def _fitted(stored: Archive) -> Fitted:
         raise ValueError("its column names are not strings")
     if header["tokeniser"] not in range(1, TextOptions.tokeniser + 1):
         raise ValueError("its tokeniser is unknown")
-    terms = stored.names("terms")
-    subwords, features = None, len(terms)
-    if settings.subwords:
-        pieces, dropped = (Vocabulary.of(stored.names(name)) for name in ("pieces", "dropped"))
-        subwords = Subwords(pieces, stored.array("piece_weights", (len(pieces),)), dropped)
-        features += len(pieces)
-    weights = stored.array("term_weights", (len(terms),))
-    space = Space(Vocabulary.of(terms), weights, stored.array("mean_zone_lengths", (4,)), subwords)
-    linear = Linear(stored.matrix("coefficients", (features, len(labels))), stored.array("intercepts", (len(labels),)))
+    space = Space.restored(stored, settings)
+    linear = Linear(
+        stored.matrix("coefficients", (space.width, len(labels))), stored.array("intercepts", (len(labels),))
+    )
     calibration = Calibrator(Calibration.restored(stored, linear, settings) if header["calibration"] else None)
     versions = int(header["tokeniser"]), str(header["pystemmer"])
     return Fitted(settings, tuple(labels), space, linear, reading, calibration, *versions)
