@@ -14,11 +14,12 @@ from stclib.corpus.health import HTML_NOTE, is_full_of_html
 from stclib.corpus.labels import LEFT_OUT, NO_LABEL, check_classes, read_labels
 from stclib.corpus.placeholders import placeholder_rows
 from stclib.corpus.split_values import read_split
-from stclib.corpus.strings import EMOJI
+from stclib.corpus.strings import EMOJI, arrow_strings, string_buffers
 from stclib.corpus.titles import split_off_titles
 from stclib.errors import StclibError
 from stclib.formats import limits
 from stclib.formats.table import Table, are_blank, column_names, repeated
+from stclib.threads import slices
 from stclib.wording import counted, quoted
 
 
@@ -41,12 +42,14 @@ def texts_of(table: Table, columns: Columns, title_from: str | None = None) -> p
 
 def _text_column(table: Table, name: str) -> pd.Series:
     cells = table.frame[name]
-    too_long = (cells.str.len() > limits.MAX_TEXT_CHARACTERS).to_numpy()
-    if too_long.any():
-        raise limits.text_too_long(table.name, table.describe_rows(too_long))
-    if cells.str.contains("\r", regex=False).any():
-        return cells.str.replace(r"\r\n?", "\n", regex=True)
-    return cells
+    # The bytes say at a glance that most columns need neither step.
+    offsets, data = string_buffers(arrow_strings(cells))
+    if np.diff(offsets).max(initial=0) > limits.MAX_TEXT_CHARACTERS:
+        too_long = (cells.str.len() > limits.MAX_TEXT_CHARACTERS).to_numpy()
+        if too_long.any():
+            raise limits.text_too_long(table.name, table.describe_rows(too_long))
+    has_returns = any(b"\r" in bytes(data[block]) for block in slices(len(data), 2**20))
+    return cells.str.replace(r"\r\n?", "\n", regex=True) if has_returns else cells
 
 
 def build_corpus(

@@ -123,6 +123,8 @@ class _Guess:
         """Tags that few rows have, as in an issue tracker, give way to a class that all have."""
         named, profiles = self.named("label"), self.profiles
         sparse = [n for n in named if TAG_WORDS & {*words_of(n)} and profiles[n].filled < 0.6 * len(self.table)]
+        if not sparse:
+            return named
         full = [n for n in named if not profiles[n].is_patchy and profiles[n].could_be_label]
         if not full:  # but "labels" may be the start of someone's labelling
             full = self.label_candidates()

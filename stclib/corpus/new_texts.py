@@ -111,8 +111,11 @@ def _same_columns(table: Table, reading: Reading) -> dict[str, str]:
 
 
 def _guess(table: Table, given: Mapping[str, Any], *, labelled: bool = False) -> dict[str, str]:
-    if table.frame.shape[1] == 1 and not given and exact_role(only := table.frame.columns[0]) not in TEXT_FIELDS:
-        return {"body": only}  # whatever it holds
+    names = list(table.frame)
+    if not given and "body" in names and set(names) <= {*TEXT_FIELDS, "label"}:
+        return {field: field for field in TEXT_FIELDS if field in names}  # without a look at the cells, for speed
+    if not given and len(names) == 1 and exact_role(names[0]) not in TEXT_FIELDS:
+        return {"body": names[0]}  # whatever it holds
     columns = choose_columns(table, **given, split=None if labelled else "", labelled=labelled)
     return {field: name for field in TEXT_FIELDS if (name := getattr(columns, field))}
 

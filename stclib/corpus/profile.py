@@ -79,7 +79,9 @@ class Profile:
     @cached_property
     def could_be_label(self) -> bool:
         """Enough for a column whose name already suggests a label."""
-        return self.length <= 100 and 2 <= len(self.values) <= limits.MAX_CLASSES and not self.is_id
+        if self.length > 100 or self._cells.head(3 * limits.MAX_CLASSES).str.lower().nunique() > 2 * limits.MAX_CLASSES:
+            return False  # without counting a million texts
+        return 2 <= len(self.values) <= limits.MAX_CLASSES and not self.is_id
 
     @cached_property
     def is_categorical(self) -> bool:

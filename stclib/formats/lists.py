@@ -9,11 +9,12 @@ from stclib.formats.table import SEVERAL
 SAMPLE_CELLS = 1_000
 
 
-def with_lists_joined(frame: pd.DataFrame) -> pd.DataFrame:
-    for name, cells in frame.items():
+def with_lists_joined(frame: pd.DataFrame, names: list[str] | None = None) -> pd.DataFrame:
+    for name in frame if names is None else names:
+        cells = frame[name]
         if not cells.str.contains(ITEM_MARK, regex=False).any():
             continue
-        if _are_labels(str(name), cells):
+        if _are_labels(name, cells):
             codes, distinct = pd.factorize(cells)
             joined = [SEVERAL.join(sorted(set(cell.split(ITEM_MARK)) - {""})) for cell in distinct]
             frame[name] = pd.array(joined, dtype="str").take(codes)

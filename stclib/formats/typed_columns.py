@@ -31,7 +31,8 @@ def read_frame(name: str, frame: pd.DataFrame) -> Table:
     names = column_names([cell_text(label) if has_header else "" for label in frame.columns])
     columns = [_series_text(cells) for _, cells in frame.items()]
     rows = np.arange(1, len(frame) + 1)
-    return Table(name, with_lists_joined(frame_of(names, columns)), rows, has_header=has_header)
+    untyped = [name for name, kind in zip(names, frame.dtypes, strict=True) if not isinstance(kind, pd.StringDtype)]
+    return Table(name, with_lists_joined(frame_of(names, columns), untyped), rows, has_header=has_header)
 
 
 def _series_text(cells: pd.Series) -> pa.Array:

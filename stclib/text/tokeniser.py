@@ -4,6 +4,7 @@ Text is first cut, at byte speed, into chunks at ASCII spaces and punctuation. O
 are then cleaned, and a chunk of ASCII letters and digits is already a word.
 """
 
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -33,6 +34,7 @@ _IGNORED = rf"""
      \u0610-\u061a\u0640\u064b-\u065f\u0670[[\u06d6-\u06ed]&&[\p{{Mn}}\p{{Lm}}]]]
     | \u200d (?<!{EMOJI}[\ufe0f\p{{Emoji_Modifier}}]?\u200d)
     | \u0307 (?<=i\u0307)""".replace("\n     ", "")
+_LATIN = re.compile(r"[\x00-\xac\xae-\u024f\u2010-\u2027]*")  # quick to tell, and holds none of those
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,9 @@ class Tokeniser:
 
     def normalised(self, text: str) -> str:
         text = unicodedata.normalize("NFKC", text).lower()
-        return self.ignored.sub("", text).replace("♯", "#") if self.ignored else text
+        if self.ignored is None or _LATIN.fullmatch(text):
+            return text
+        return self.ignored.sub("", text).replace("♯", "#")
 
     def placed_words(self, text: str) -> Iterator[tuple[int, str]]:
         """Each word, with where it starts in the normalised text."""
