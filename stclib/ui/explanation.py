@@ -4,14 +4,35 @@ import pandas as pd
 import streamlit as st
 
 from stclib.catalogue import CLASSIFIERS
-from stclib.model.model import Explanation, Model
+from stclib.model.explanation import Explanation
+from stclib.model.model import Model
+from stclib.model.neighbours import counted_unseen, nearest_words
 from stclib.ui import display
+from stclib.ui.controls import choice, current
 from stclib.ui.text import literal, notice
-from stclib.views.bars import class_bars, lead_bars, lead_colours
-from stclib.views.shading import shaded_document
+from stclib.ui.workspace import Workspace
+from stclib.views.bars import lead_bars, lead_colours
+from stclib.views.chart import NEUTRAL
+from stclib.views.score_bars import block_bars, ranked_classes
+from stclib.views.shading import legend, shaded_document
+from stclib.weighting.blocks import BETWEEN_WORDS
 
-_WORDS = 12
-_CLASSES = 8
+_WORDS, _CLASSES, _UNSEEN = 12, 8, 6
+_NO_EVIDENCE = "Function words such as “the”, and strings that only share a few letters with known words, do not count."
+
+
+def explain_document(work: Workspace, document: int) -> None:
+    """One of the corpus's own documents, by the model that was scored on it if there is one."""
+    experiment, corpus = work.experiment, work.corpus
+    is_tested = any(document in split.test for split in experiment.splits)
+    with st.spinner("Explaining…"):
+        settings = work.settings.replace(target_accuracy=None)  # as in every score
+        model = experiment.model_that_tested(settings, document) if is_tested else experiment.holdout_model(settings)
+    if not is_tested:
+        st.caption("This is a training document, so the model has seen its label.")
+    title, abstract, body = corpus.texts.iloc[document]
+    why = model.explain(body, title=title, abstract=abstract)
+    show_explanation(model, why, corpus.labels, corpus.labels[corpus.required_codes()[document]])
 
 
 def show_explanation(
@@ -19,37 +40,68 @@ def show_explanation(
 ) -> None:
     """The winner is set against the true class if that is another, or else against the runner-up."""
     if pd.isna(why.confidence):
-        notice("warning", f"No label: {why.reason}.")
-        st.html(shaded_document(why.text, {}, "#000000"))
+        notice("warning", f"No label: {why.reason}.", *[_NO_EVIDENCE] * bool(why.text.spans))
+        st.html(shaded_document(why.text, {}, NEUTRAL, unseen=why.unseen) + legend(unseen=bool(why.unseen)))
         return
     winner, runner_up = why.scores.index[:2]
     rival = true_label if true_label in model.labels and true_label != winner else runner_up
-    confidence = f"Confidence {why.confidence:.3f}: its lead over the runner-up, not a probability."
+    chances = None
+    lead = f"Confidence {why.confidence:.3f}: its lead over the runner-up, not a probability."
+    if chances is not None:
+        lead = f"Probability {chances[winner]:.1%}. Confidence, its score's lead over the next: {why.confidence:.3f}."
     if why.predicted:
-        notice("info", f"Predicted: {winner}" + (f". True class: {true_label}" if true_label else ""), confidence)
+        notice("info", f"Predicted: {winner}" + (f". True class: {true_label}" if true_label else ""), lead)
     else:
-        notice("warning", f"No label: {why.reason}. The nearest class is {winner}.", confidence)
+        notice("warning", f"No label: {why.reason}. The nearest class is {winner}.", lead)
     # Colours follow the open corpus where the model shares its classes.
     labels = known_labels if set(model.labels) <= set(known_labels) else model.labels
-    colours, lead = lead_colours(labels.index(winner)), why.for_against(winner, rival)
-    st.html(shaded_document(why.text, lead.to_dict(), *colours))
-    literal(f"Coloured words speak for {winner}; those with a dotted line speak for {rival}.", quiet=True)
+    colours, leads = lead_colours(labels.index(winner)), why.by_block(winner, rival)
+    _shaded(why, leads, colours, (winner, rival))
     ranked, words = st.columns(2, gap="large")
     with ranked:
         st.subheader("Ranked classes")
-        scores = why.scores.head(_CLASSES)
-        title = f"Score ({CLASSIFIERS[model.settings.classifier].score})"
-        display.chart(
-            class_bars(
-                "ranked-classes", title, labels, pd.Index(labels).get_indexer(scores.index), scores.to_numpy(), ".3f"
-            )
-        )
+        title = f"Score ({CLASSIFIERS[model.settings.classifier].score})" if chances is None else "Probability"
+        values = why.scores if chances is None else chances
+        display.chart(ranked_classes(values.head(_CLASSES), labels, title, shares=chances is not None))
+        if len(values) > _CLASSES:
+            st.caption(f"The first {_CLASSES} of {len(values):,} classes.")
     with words:
         st.subheader("Word by word")
-        display.chart(lead_bars(lead.head(_WORDS), *colours))
-        shown, others, intercept, total = why.lead_parts(winner, rival, _WORDS)
+        shown = leads.head(_WORDS)
+        display.chart(
+            block_bars(shown) if len(why.parts) > 1 and len(shown) else lead_bars(shown.sum(axis=1), *colours)
+        )
+        _sums(why, leads, winner, rival)
+    if len(why.parts) > 1 and (unseen := counted_unseen(why, winner, rival)[:_UNSEEN]):
+        st.subheader("Unseen words, and the training words nearest to them")
+        nearest = nearest_words(model, unseen).map(lambda words: ", ".join(words) or "–").add_prefix("nearest in ")
+        st.dataframe(nearest.reset_index(names="word"), hide_index=True)
+
+
+def _shaded(why: Explanation, leads: pd.DataFrame, colours: tuple[str, str], classes: tuple[str, str]) -> None:
+    part = "all"
+    if len(why.parts) > 1:
+        parts = ["all", *why.parts]
+        binding = choice(current(), "shaded_part", "all", among=parts)
+        part = st.segmented_control("Shade by", parts, required=True, label_visibility="collapsed", **binding)
+    values = leads.sum(axis=1) if part == "all" else leads[part]
+    details = leads if len(why.parts) > 1 else None
+    document = shaded_document(why.text, values.to_dict(), *colours, unseen=why.unseen, parts=details)
+    st.html(document + legend(dict(zip(classes, colours, strict=True)), bool(why.unseen), counted=len(why.parts) > 1))
+
+
+def _sums(why: Explanation, leads: pd.DataFrame, winner: str, rival: str) -> None:
+    shown, others, intercept, total = why.lead_parts(winner, rival, _WORDS)
+    text = (
+        f"These words {shown:+.3f}, the others {others:+.3f} and the intercept {intercept:+.3f} make up "
+        f"exactly the lead of {winner} over {rival}: {total:.3f}."
+    )
+    if len(why.parts) > 1:
+        text += f" By part: {', '.join(f'{name} {part:+.3f}' for name, part in leads.sum().items())} and the intercept."
+    literal(text, quiet=True)
+    if "meaning" in why.parts:
         literal(
-            f"These words {shown:+.3f}, the others {others:+.3f} and the intercept {intercept:+.3f} make up "
-            f"exactly the lead of {winner} over {rival}: {total:.3f}.",
+            f"{BETWEEN_WORDS} is punctuation, stop words and the encoder's start and end marks. A word's meaning "
+            "depends on its neighbours, so deleting it changes more than its own share.",
             quiet=True,
         )
