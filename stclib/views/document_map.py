@@ -52,8 +52,8 @@ def map_chart(corpus: Corpus, places: pd.DataFrame) -> Chart:
         colour=colours(places["true"]),
         kind=np.take(_KINDS, is_wrong),
         description=[
-            f"{names[document]} ({label}{f', taken for {guess}' * wrong})"
-            for document, label, guess, wrong in zip(places["document"], true, predicted, is_wrong, strict=True)
+            names[document] + f" · taken for {guess}" * wrong
+            for document, guess, wrong in zip(places["document"], predicted, is_wrong, strict=True)
         ],
     )
     return Chart("document-map", data.iloc[np.argsort(is_wrong, kind="stable")], _points(), 400)  # mistakes on top

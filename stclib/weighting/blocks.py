@@ -85,7 +85,7 @@ class Subwords:
     pieces: Vocabulary
     weights: np.ndarray
     dropped: Vocabulary  # training words that were masked: unlike unseen words, they lend no pieces
-    cuts_long_words: bool = False  # not in models of format version 1
+    cuts_long_words: bool  # not in models of format version 1
 
     def __len__(self) -> int:
         return len(self.pieces)

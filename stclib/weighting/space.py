@@ -24,17 +24,24 @@ from stclib.weighting.statistics import TermStatistics, inverse, row_lengths, un
 class Space:
     """Nothing here depends on the position weights or on `meaning_weight`."""
 
-    vocabulary: Vocabulary
-    weights: np.ndarray
+    words: Words
+    subwords: Subwords | None
+    meaning: Meaning | None
     mean_zone_lengths: np.ndarray
-    subwords: Subwords | None = None
-    meaning: Meaning | None = None
-    evidence: Evidence | None = None  # in models of format version 1, any weight is evidence
+    evidence: Evidence | None  # in models of format version 1, any weight is evidence
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return self.words.vocabulary
+
+    @property
+    def weights(self) -> np.ndarray:
+        return self.words.weights
 
     @property
     def blocks(self) -> dict[str, Block]:
         """In the order of their columns."""
-        every = {"words": Words(self.vocabulary, self.weights), "subwords": self.subwords, "meaning": self.meaning}
+        every = {"words": self.words, "subwords": self.subwords, "meaning": self.meaning}
         return {name: block for name, block in every.items() if block is not None}
 
     @property
@@ -66,13 +73,11 @@ class Space:
 
     @classmethod
     def restored(cls, stored: Archive, settings: Settings) -> "Space":
-        words = Words.restored(stored)
         return cls(
-            words.vocabulary,
-            words.weights,
-            stored.array("mean_zone_lengths", (4,)),
+            Words.restored(stored),
             Subwords.restored(stored) if settings.subwords else None,
             Meaning.restored(stored) if settings.meaning else None,
+            stored.array("mean_zone_lengths", (4,)),
             Evidence.restored(stored),
         )
 
@@ -151,8 +156,8 @@ def fit_space(index: Index, stats: TermStatistics, kept: np.ndarray, settings: S
     in_training = stats.df > 0
     weights = np.zeros(kept.sum())
     weights[in_training[kept]] = term_weights(stats, settings, index.vocabulary, kept & in_training)
-    evidence = fit_evidence(index, stats, dropped, settings.stem)
-    return Space(index.vocabulary.subset(kept), weights, index.zone_lengths.mean(axis=0), subwords, meaning, evidence)
+    words, evidence = Words(index.vocabulary.subset(kept), weights), fit_evidence(index, stats, dropped, settings.stem)
+    return Space(words, subwords, meaning, index.zone_lengths.mean(axis=0), evidence)
 
 
 def _with_meaning(words: sparse.csr_array, meaning: np.ndarray, share: float) -> sparse.csr_array:
