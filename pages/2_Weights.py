@@ -2,31 +2,32 @@
 
 import streamlit as st
 
-from stclib.experiment.weight_tables import WeightTables, document_weights, term_across_schemes
+from stclib.experiment.weight_tables import WeightTables, term_across_schemes
+from stclib.formula.typeset import latex
 from stclib.settings import scheme_of, text_options
-from stclib.text.spans import mark_terms, typed_term
+from stclib.text.spans import typed_term
 from stclib.ui import display
-from stclib.ui.controls import tabs
+from stclib.ui.controls import choice, tabs
+from stclib.ui.document_weights import show_weights
+from stclib.ui.formulas import STYLE, scheme_name
 from stclib.ui.page import page
 from stclib.ui.pickers import pick_class, pick_document
 from stclib.ui.text import literal, notice
-from stclib.views.arithmetic import arithmetic
-from stclib.views.bars import document_bars, term_bars
-from stclib.views.chart import colours
+from stclib.views.arithmetic import names_table, symbols
+from stclib.views.bars import term_bars
 from stclib.views.grids import term_map
-from stclib.views.shading import shaded_document
 
 TOP_TERMS = 15
 
 with page("Weights") as work:
     settings, corpus, scheme = work.settings, work.corpus, scheme_of(work.settings)
+    st.html(STYLE)
     st.title("Weights")
-    st.markdown(f"**{settings.scheme}**: `weight = {scheme.formula}`. {scheme.summary}")
-    parts = [f"`{name} = {factor.formula}`" for name, factor in scheme.factor_records(settings.entropy).items()]
-    parts += ["`P = 1 + Ws + a·U` (reconstructed)"] * scheme.positions
-    st.caption("\u2003".join([*parts, "Learnt from the training documents; Method explains each symbol."]))
-    if settings.subwords:
-        st.caption("Whole words are shown here. The Classify page shows what their pieces add.")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        literal(f"{scheme_name(work)}: weight = {scheme.formula}. {scheme.summary}")
+        with st.popover("What the symbols mean", type="tertiary", icon=":material/help:", key="symbols"):
+            st.latex(rf"\mathrm{{weight}} = {latex(scheme.tree)}")
+            st.html(names_table(symbols(scheme, settings.entropy)))
     training = work.experiment.training_set(settings)
     with st.spinner("Weighting…"):
         weights = WeightTables(training, settings)
@@ -39,18 +40,19 @@ with page("Weights") as work:
                 code = pick_class(work)
                 display.chart(term_bars(weights.top_terms(code, TOP_TERMS), code))
             with every:
-                wanted = st.text_input("Search its terms", placeholder="part of a term").strip().lower()
+                search = choice(work, "weights_search", "")
+                wanted = st.text_input("Search its terms", placeholder="part of a term", **search).strip().lower()
                 table = work.study.remember(("class", settings, code), lambda: weights.of_class(code))
                 display.table(table[table["term"].str.contains(wanted, regex=False)], "class-weights", rows=11)
             st.caption(
                 "weight: the mean over the class's training documents. n_c and n: the documents that hold the term, in "
-                "the class and in all. tf, local, Ws, U and P: means over the n_c."
+                "the class and in all. What varies by document, such as tf, is a mean over the n_c."
             )
 
     if by_term.open:
         with by_term:
             suggestion = "".join(weights.top_terms(training.codes[0], 1)["term"])
-            typed = st.text_input("Term", placeholder=suggestion, width=320, key="term", persist_state="session")
+            typed = st.text_input("Term", placeholder=suggestion, width=320, **choice(work, "weights_term", ""))
             term = typed_term(typed, text_options(settings)) if typed.strip() else suggestion
             table = work.study.remember(("term", settings, term), lambda: term_across_schemes(training, settings, term))
             if table.empty:
@@ -61,28 +63,10 @@ with page("Weights") as work:
 
     if by_document.open:
         with by_document:
-            if (document := pick_document(work)) is None:
-                st.stop()
-            code = corpus.required_codes()[document]
-            text = mark_terms(corpus.texts.iloc[[document]], text_options(settings))
-            table = document_weights(training, settings, work.experiment.index(settings), document)
-            if table.empty:
-                st.html(shaded_document(text, {}, "#000000"))
-                notice(
-                    "info", "None of this document's terms is kept from the training documents, so it has no weights."
-                )
-                st.stop()
-            shading = st.empty()
-            bars, steps = st.columns(2, gap="large")
-            with steps:
-                # In the order of the alphabet, which a slider does not change.
-                terms = sorted(table.index)
-                key = f"term_{work.study.serial}_{document}"
-                if st.session_state.get(key) not in terms:
-                    st.session_state[key] = table.index[0]
-                term = st.selectbox("The arithmetic for", terms, key=key)
-                display.table(arithmetic(table.loc[term], text, settings), "arithmetic", rows=12)
-            shading.html(shaded_document(text, table["weight"].to_dict(), colours(code).item(), chosen=term))
-            with bars:
-                display.chart(document_bars(table.head(TOP_TERMS), code))
-                st.caption("Bars are the weights now; ticks are where they would be with all four sliders at 0.")
+            picker, term_box = st.columns([4, 1])
+            with picker:
+                document = pick_document(work)
+            if document is not None:
+                show_weights(work, document, term_box)
+    if settings.subwords or settings.meaning:
+        st.caption("These weights are of whole words. A document's explanation shows what subwords and meaning add.")

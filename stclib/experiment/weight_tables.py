@@ -107,14 +107,24 @@ class WeightTables:
         )
 
 
-def document_weights(training: TrainingSet, settings: Settings, index: Index, document: int) -> pd.DataFrame:
+def document_weights(training: TrainingSet, settings: Settings, row: Index) -> pd.DataFrame:
     """One document's table by term, heaviest first, with `flat`: the weight with every position weight at 0."""
-    row, tables = index.rows(np.array([document])), WeightTables(training, settings)
+    tables = WeightTables(training, settings)
     table = tables.of_documents(row).assign(flat=np.nan)
     with suppress(StclibError):  # a formula of one's own may divide by a slider
         table["flat"] = tables.of_documents(row, settings.replace(**dict.fromkeys(WEIGHTS, 0)))["weight"]
     table = table.set_index("term", drop=False)
     return table.sort_values("weight", key=np.abs, ascending=False, kind="stable")
+
+
+def weightless_words(training: TrainingSet, settings: Settings, row: Index) -> tuple[list[str], list[str]]:
+    """One document's words that no training document has, and those that min_df or the selector left out."""
+    ids = row.term_ids[~training.kept(settings)[row.term_ids]]
+    unseen, dropped = (
+        [term for term in row.vocabulary.names(ids[is_wanted]) if " " not in term]
+        for is_wanted in (training.stats.df[ids] == 0, training.stats.df[ids] > 0)
+    )
+    return unseen, dropped
 
 
 def term_across_schemes(training: TrainingSet, settings: Settings, term: str) -> pd.DataFrame:

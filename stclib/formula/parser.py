@@ -2,10 +2,11 @@
 
 import difflib
 import math
+from collections.abc import Iterator
 from functools import cache, lru_cache
 
 from stclib.errors import StclibError
-from stclib.formula.names import EXTREMES, FUNCTIONS, GLOBAL, LOCAL, NAMES, REDUCERS, USUAL_NAMES
+from stclib.formula.names import EXTREMES, FUNCTIONS, GLOBAL, LOCAL, NAMES, REDUCERS, USUAL_NAMES, described
 from stclib.formula.tokens import END, Token, tokens
 from stclib.formula.tree import BINDING, NEGATE, Node
 
@@ -43,6 +44,15 @@ def definition(formula: str) -> Node:
     """The tree of a name's own formula, which may have a value for each class."""
     side = LOCAL if any(formula == name.formula for name in NAMES[LOCAL].values()) else GLOBAL
     return _Parser(formula, side).whole()
+
+
+def ingredients(tree: Node, entropy: str) -> Iterator[Node]:
+    """The names and reductions that a formula rests on, each after those that it is made from."""
+    for node in tree.walk():
+        if node.symbol in tree.names and (formula := described(node.symbol, entropy).formula):
+            yield from ingredients(definition(formula), entropy)
+        if node.symbol in (*tree.names, *REDUCERS):
+            yield node
 
 
 class _Parser:

@@ -33,8 +33,13 @@ class Scheme:
         return parse(self.global_formula, GLOBAL)
 
     @cached_property
+    def tree(self) -> Node:
+        """The whole weight, for show."""
+        return product([(self.local_tree, False), *factors(self.global_tree)])
+
+    @property
     def formula(self) -> str:
-        return product(factors(self.local_tree) + factors(self.global_tree)).text
+        return self.tree.text
 
     @cached_property
     def factors(self) -> tuple[str, ...]:

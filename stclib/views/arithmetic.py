@@ -1,33 +1,105 @@
-"""One term's weight in one document, step by step."""
+"""Formulas and their arithmetic as escaped HTML tables, which wrap where a grid would cut."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from html import escape
 
 import pandas as pd
 
-from stclib.catalogue import ZONES
-from stclib.settings import Settings, scheme_of
-from stclib.text.spans import MarkedText
+from stclib.experiment.weight_steps import Step, figure
+from stclib.formula.names import CLASS_NAMES, FUNCTIONS, GLOBAL_NAMES, LOCAL_NAMES, REDUCERS, Name, described
+from stclib.formula.parser import ingredients
+from stclib.formula.scheme import Scheme
+from stclib.formula.tree import Node
+from stclib.glossary import GLOSSARY
+from stclib.wording import listed
 
-_SHOWN_POSITIONS = 30
+_SHOWN_CLASSES = 100
+_EXPLAINED = {
+    **{name: record.meaning for name, record in (LOCAL_NAMES | GLOBAL_NAMES).items()},
+    **REDUCERS,
+    **GLOSSARY,
+    "local": "The part of a weight that comes from this document.",
+    "global": "The part of a weight that is learnt from the training documents. It is the same in every text.",
+    "product": "The weight before the document is scaled.",
+    "length": GLOSSARY["unit length"],
+}
+_TOTALS = ("local", "global", "weight")
 
 
-def arithmetic(entry: pd.Series, text: MarkedText, settings: Settings) -> pd.DataFrame:
-    """`entry` is a row of `WeightTables.of_documents`."""
-    scheme, spans = scheme_of(settings), text.spans_of(entry["term"])
-    positions = ", ".join(str(span + 1) for span in spans[:_SHOWN_POSITIONS]) + " …" * (len(spans) > _SHOWN_POSITIONS)
-    zones = " and ".join(ZONES[zone] for zone in sorted({text.spans[span].zone for span in spans}))
-    steps = [("tf", f"{entry['tf']}", "times in this document"), ("positions", positions, f"of L = {len(text.spans)}")]
+def steps_table(steps: Iterable[Step]) -> str:
+    rows = (
+        f'<tr class="{"total" * (step.name in _TOTALS)}">{_heading(step.name)}<td class="figure">{step.value}</td>'
+        f'<td>{escape(step.formula)} <span class="working">{"= " * bool(step.working)}{escape(step.working)}</span>'
+        "</td></tr>"
+        for step in steps
+    )
+    return f'<table class="sums arithmetic">{"".join(rows)}</table>'
 
-    def add(step: str, column: str, how: str) -> None:
-        steps.append((step, f"{entry[column]:.4f}", how))
 
-    if "x" in entry:
-        add("x", "x", "Σ over zones of (1 + zone weight) · count / length norm")
-    add("local", "local", (scheme.count_part if scheme.positions else scheme.local_tree).text)
-    for name, factor in scheme.factor_records(settings.entropy).items():
-        add(name, name, factor.formula)
-    if scheme.positions:
-        add("Ws", "Ws", f"it occurs in: {zones}")
-        add("U", "U", "how evenly its positions are spread")
-        add("P", "position_factor", f"1 + Ws + a·U, with a = {settings.a:g}")
-    add("product", "raw_weight", scheme.formula)
-    add("weight", "weight", "after the document is scaled to length 1")
-    return pd.DataFrame(steps, columns=["Step", "Value", "From"])
+def class_table(table: pd.DataFrame, labels: Sequence[str]) -> str:
+    """`table` is `Arithmetic.by_class`."""
+    rows = [f"<th>Class</th>{''.join(map(_heading, table.columns))}"]
+    for code, *values in table.head(_SHOWN_CLASSES).itertuples():
+        figures = "".join(f'<td class="figure">{figure(value)}</td>' for value in values)
+        rows.append(f'<td dir="auto">{escape(labels[code])}</td>{figures}')
+    notes = [f"{name} = {record.formula}" for name, record in CLASS_NAMES.items() if record.formula and name in table]
+    notes += ["h(p) = |p · log2(p)|"] * any("h(" in title for title in table.columns)
+    notes += [f"the first {_SHOWN_CLASSES} of {len(table):,} classes"] * (len(table) > _SHOWN_CLASSES)
+    return (
+        f'<div class="by-class" tabindex="0"><table class="sums"><tr>{"</tr><tr>".join(rows)}</tr></table></div>'
+        f'<p class="legend">{escape("; ".join(notes))}</p>'
+    )
+
+
+def symbols(scheme: Scheme, entropy: str) -> dict[str, Name]:
+    """Every symbol behind a scheme's weights, explained."""
+    used = [Node("tf"), Node("n"), Node("N"), Node("n_c"), Node("N_c"), *ingredients(scheme.tree, entropy)]
+    names = {node.symbol: described(node.symbol, entropy) for node in used if not node.arguments}
+    written = " ".join([scheme.formula, *(record.formula for record in names.values())])
+    functions = {name: Name(FUNCTIONS[name]) for name in ("h", *REDUCERS) if f"{name}(" in written}
+    return names | functions | {name: Name(_EXPLAINED[name]) for name in ("local", "global", "length", "zone")}
+
+
+def legend(colour: str, unseen: Sequence[str], dropped: Sequence[str], *, has_negative: bool) -> str:
+    """Under a shaded document: what the shades mean, and why some words have none."""
+    parts = [f'<span class="word" style="background:{colour}66">Deeper</span> is heavier.']
+    parts += ["Grey with a dotted line is below 0."] * has_negative
+    for words, reason in ((unseen, "never seen in training"), (dropped, "left out by min_df or the selector")):
+        if words:
+            parts.append(f'<span class="word unseen">Unshaded</span>, no weight, {reason}: {escape(listed(words))}.')
+    return f'<p class="legend">{" ".join(parts)}</p>'
+
+
+def names_table(names: Mapping[str, Name]) -> str:
+    rows = (
+        f"<tr><th>{name}</th><td>{escape(record.meaning)} {_code(record.formula)}</td></tr>"
+        for name, record in names.items()
+    )
+    return f'<table class="sums names">{"".join(rows)}</table>'
+
+
+def kept_table(formulas: Mapping[str, Sequence[str]]) -> str:
+    rows = (
+        f'<tr><th dir="auto">{escape(name)}</th><td>{_code(local)}<br>{_code(learnt)}</td></tr>'
+        for name, (local, learnt) in formulas.items()
+    )
+    return f'<table class="sums kept">{"".join(rows)}</table>'
+
+
+def marked_formula(text: str, start: int, stop: int) -> str:
+    """A formula as typed, with the place of an error marked."""
+    before, fault, after = (escape(part) for part in (text[:start], text[start:stop] or " ", text[stop:]))
+    return f'<p class="typed">{before}<mark>{fault}</mark>{after}</p>'
+
+
+def _code(formula: str) -> str:
+    return formula and f"<code>{escape(formula)}</code>"
+
+
+def _heading(name: str) -> str:
+    shown = escape(name)
+    return (
+        f'<th><abbr title="{escape(_EXPLAINED[name])}">{shown}</abbr></th>'
+        if name in _EXPLAINED
+        else f"<th>{shown}</th>"
+    )

@@ -31,13 +31,6 @@ def term_weights(stats: TermStatistics, settings: Settings, vocabulary: Vocabula
     return weights
 
 
-def global_weights(stats: TermStatistics, settings: Settings) -> np.ndarray:
-    """Until space.py calls `term_weights`."""
-    weights, seen = np.zeros(stats.terms), stats.df > 0
-    weights[seen] = Terms(stats, settings.entropy).values(scheme_of(settings).global_tree, np.flatnonzero(seen))
-    return weights
-
-
 class Terms:
     """The global names over the training documents' terms."""
 

@@ -1,0 +1,72 @@
+"""Write a scheme of one's own, and watch its score."""
+
+from contextlib import suppress
+
+import streamlit as st
+
+from stclib.catalogue import CUSTOM
+from stclib.errors import StclibError
+from stclib.formula.names import CLASS_NAMES, FUNCTIONS, GLOBAL_NAMES, LOCAL_NAMES, Name
+from stclib.glossary import GLOSSARY
+from stclib.ui import formula_editor
+from stclib.ui.formulas import STYLE, scheme_choices, scheme_picker
+from stclib.ui.navigation import link
+from stclib.ui.page import page
+from stclib.ui.text import literal, notice
+from stclib.ui.waiting import evaluated
+from stclib.views.arithmetic import names_table
+from stclib.views.chart import percent, points
+from stclib.views.tables import span
+from stclib.weighting.evaluation import NotFinite
+
+with page("Formula") as work:
+    st.html(STYLE)
+    st.title("Formula")
+    editor, outcome = st.columns([3, 2], gap="large")
+    with editor:
+        st.caption("A term's weight is local × global. Change either formula and press Enter.")
+        scheme_picker(work, "Start from", "formula_start")
+        is_valid = formula_editor.formula_boxes(work)
+    with outcome:
+        score = st.container(border=True, key="formula_score")
+        formula_editor.keeping(work, is_valid=is_valid)
+        link("Compare", "Compare by cross-validation")
+        link("Weights", "See the weights that it gives")
+
+    st.subheader("What a formula may use", anchor=False)
+    st.caption("Numbers, brackets, `+ - * / ^`, and these names. Each document is scaled to length 1 afterwards.")
+    left, right = st.columns(2, gap="large")
+    with left:
+        st.markdown("**In the local formula**")
+        st.html(names_table(LOCAL_NAMES))
+        st.markdown("**Functions**")
+        st.html(names_table({name: Name(meaning) for name, meaning in FUNCTIONS.items()}))
+    with right:
+        st.markdown("**In the global formula**")
+        st.html(names_table({name: record for name, record in GLOBAL_NAMES.items() if name not in CLASS_NAMES}))
+        st.markdown("**For each class c**, inside `max_c`, `min_c`, `sum_c` or `mean_c`")
+        st.html(names_table(CLASS_NAMES))
+
+    with score:
+        if not is_valid:
+            literal("Mend the marked place to see the score. Until then, the other pages use the last good formula.")
+            st.stop()
+        try:
+            result = evaluated(work)
+        except StclibError as error:
+            notice("error", str(error))
+            st.stop()
+        st.metric("Macro-F1", percent(result.macro_f1), help=GLOSSARY["macro-F1"])
+        literal(f"95% interval {span(*result.macro_f1_interval)}, on {result.test:,} test documents.", quiet=True)
+        rival = formula_editor.rival(work)
+        if rival != work.settings.scheme:
+            with suppress(NotFinite):
+                against = work.settings.replace(**scheme_choices(work)[rival])
+                other = evaluated(work, against)
+                gain = work.study.remember(("formula gain", work.settings, against), lambda: result.gain_over(other))
+                literal(
+                    f"{points(gain.difference)} points against {rival} ({points(gain.low)} to {points(gain.high)}): "
+                    f"{gain.verdict}."
+                )
+        if work.settings.scheme == CUSTOM:
+            literal(f"Exploratory. {GLOSSARY['exploratory']}", quiet=True)
