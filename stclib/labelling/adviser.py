@@ -6,10 +6,8 @@ import numpy as np
 
 from stclib.corpus.corpus import Corpus
 from stclib.errors import StclibError
-from stclib.model.held_out import out_of_fold
 from stclib.model.model import Model, fit_model
 from stclib.model.training import TrainingSet
-from stclib.probabilities import probabilities
 from stclib.settings import Settings
 from stclib.text.index import Index
 from stclib.threads import slices
@@ -18,7 +16,7 @@ _BLOCK_TEXTS = 20_000
 
 
 @dataclass(frozen=True, eq=False)
-class Guesses:
+class Advice:
     """For each text, the likeliest class ("" without evidence), its probability and its lead over the next."""
 
     suggested: np.ndarray
@@ -26,50 +24,43 @@ class Guesses:
     margin: np.ndarray
 
     @classmethod
-    def of(cls, chances: np.ndarray, has_evidence: np.ndarray, labels: tuple[str, ...]) -> "Guesses":
+    def of(cls, chances: np.ndarray, has_evidence: np.ndarray, labels: tuple[str, ...]) -> "Advice":
         second, first = np.where(has_evidence, np.partition(chances, -2, axis=1)[:, -2:].T, np.nan)
         winners = np.where(has_evidence, chances.argmax(axis=1), -1)
         return cls(np.array([*labels, ""], dtype=object)[winners], first, first - second)
 
     @classmethod
-    def none(cls, count: int) -> "Guesses":
+    def none(cls, count: int) -> "Advice":
         return cls(np.full(count, "", dtype=object), np.full(count, np.nan), np.full(count, np.nan))
 
+    def put(self, texts: slice | np.ndarray, part: "Advice") -> None:
+        self.suggested[texts], self.probability[texts], self.margin[texts] = vars(part).values()
 
-@dataclass(frozen=True, eq=False)
-class Adviser:
-    model: Model
-    temperature: float
 
-    def chances(self, scores: np.ndarray) -> np.ndarray:
-        return probabilities(scores, self.temperature)
-
-    def guesses(self, index: Index, texts: np.ndarray) -> Guesses:
-        """For these rows of the index, a block at a time, so that memory does not grow with them."""
-        found, settings = Guesses.none(len(texts)), self.model.settings
-        for block in slices(len(texts), _BLOCK_TEXTS) if len(texts) else ():
-            embedded = self.model.space.embed(index.rows(texts[block]))
-            chances = self.chances(self.model.linear.scores(embedded.vectors(settings)))
-            part = Guesses.of(chances, embedded.evidence(settings), self.model.labels)
-            found.suggested[block], found.probability[block] = part.suggested, part.probability
-            found.margin[block] = part.margin
+def advice_on(model: Model | None, index: Index, texts: np.ndarray) -> Advice:
+    """For these rows of the index, a block at a time, so that memory does not grow with them."""
+    found = Advice.none(len(texts))
+    if model is None or not len(texts):
         return found
+    for block in slices(len(texts), _BLOCK_TEXTS):
+        embedded = model.space.embed(index.rows(texts[block]))
+        vectors = embedded.vectors(model.settings)
+        evident = embedded.has_evidence(model.settings, vectors)
+        chances = model.calibration().probabilities(model.linear.scores(vectors), evident)
+        found.put(block, Advice.of(chances, evident, model.labels))
+    return found
 
 
-def fit_adviser(
-    index: Index, codes: np.ndarray, labels: tuple[str, ...], settings: Settings, temperature: float | None = None
-) -> Adviser | None:
-    """None while the labelled texts are too few to learn from."""
+def fit_adviser(corpus: Corpus, index: Index, documents: np.ndarray, settings: Settings) -> Model | None:
+    """A model of these documents, whose `index` this is; None while they are too few to learn from."""
+    codes = corpus.required_codes()[documents]
     training = TrainingSet(index, codes) if len(np.unique(codes)) > 1 else None
     if training is None or training.stats.df.max(initial=0) < settings.min_df:
         return None
-    model = fit_model(training, labels, without_thresholds(settings))
-    return Adviser(model, temperature or out_of_fold(index, codes, settings, sample=True).temperature)
-
-
-def without_thresholds(settings: Settings) -> Settings:
-    """An unsure guess is just what labelling wants to see."""
-    return settings.replace(min_confidence=0, target_accuracy=None)
+    settings = settings.replace(min_confidence=0, target_accuracy=None)  # an unsure guess is just what is wanted
+    return fit_model(
+        training, corpus.labels, settings, picked=None if corpus.picked is None else corpus.picked[documents]
+    )
 
 
 def checked_arguments(call: str, corpus: Corpus, settings: Settings | None) -> Settings:

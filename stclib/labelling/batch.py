@@ -7,7 +7,7 @@ import numpy as np
 
 from stclib.corpus.labels import label_key
 from stclib.experiment.experiment import Experiment
-from stclib.labelling.adviser import fit_adviser
+from stclib.labelling.adviser import advice_on, fit_adviser
 from stclib.labelling.history import LABELLED, PICKED, RANDOM, SEARCHED, SKIPPED, TEST, Standing, Step
 from stclib.labelling.sheet import Sheet, tested
 from stclib.labelling.suggesting import BATCH, first_copies, most_useful
@@ -40,7 +40,7 @@ class Batch:
             self._counts = Counter(now.drawn.values())
         else:
             known, self._classes = corpus.places, list(corpus.labels)
-            self.adviser = fit_adviser(index.rows(known[~is_test]), corpus.codes[~is_test], corpus.labels, settings)
+            self.adviser = fit_adviser(corpus, index.rows(known[~is_test]), np.flatnonzero(~is_test), settings)
             tests, picked = int(is_test.sum()), 0 if corpus.picked is None else int(corpus.picked.sum())
             self._counts = Counter({TEST: tests, PICKED: picked, RANDOM: len(corpus) - tests - picked})
         pool = corpus.pool.places[np.argsort(sheet.lots[corpus.pool.places])]
@@ -50,8 +50,7 @@ class Batch:
         wanted = max(0, MOST_TESTS - self._counts[TEST]) + max(0, MOST_RANDOM - self._counts[RANDOM])
         reserved = min(wanted, len(pool) // 2)
         free = pool[reserved:]
-        margin = self.adviser.guesses(index, free).margin if self.adviser else np.full(len(free), np.nan)
-        self._picks = most_useful(index, free, margin, known, _QUEUED)
+        self._picks = most_useful(index, free, advice_on(self.adviser, index, free).margin, known, _QUEUED)
         self._picks_all = len(self._picks) == len(free)
 
     def _since(self, now: Standing) -> list[Step]:

@@ -10,13 +10,14 @@ from stclib.errors import StclibError
 from stclib.experiment.experiment import Experiment
 from stclib.experiment.folds import Progress
 from stclib.formats.limits import MAX_CLASSES
-from stclib.labelling.adviser import Adviser, fit_adviser
+from stclib.labelling.adviser import fit_adviser
 from stclib.labelling.applying import among
 from stclib.labelling.batch import Batch
 from stclib.labelling.doubts import disputed, ranked_doubts
 from stclib.labelling.history import CHANGES, FROZEN, RESTORED, Standing, Step
 from stclib.labelling.sheet import Sheet, tested
 from stclib.labelling.suggesting import BATCH
+from stclib.model.model import Model
 from stclib.settings import Settings
 
 MAX_NAME_CHARACTERS = 200
@@ -31,7 +32,7 @@ class Checks:
         self.sheet, self.corpus, self.start, self._settings = sheet, corpus, now, settings
         self._index = sheet.index(settings).rows(corpus.places)
         self._ranked = ranked_doubts(corpus, self._index, settings, progress)
-        self._advisers: Cache[Adviser | None] = Cache(1)
+        self._advisers: Cache[Model | None] = Cache(1)
 
     def is_spent(self, now: Standing) -> bool:
         since = now.since(self.start)
@@ -47,16 +48,15 @@ class Checks:
         found = disputed(self._ranked)
         return found[~among(self.sheet.ids[self.corpus.places[found.index]], now.settled | now.aside)]
 
-    def adviser_without(self, document: int) -> Adviser | None:
+    def adviser_without(self, document: int) -> Model | None:
         """Fitted without this document and its neighbours in the ranking, so that one fit explains many."""
         size = max(1, len(self.corpus) // 20)
         first = size * (int(np.flatnonzero(self._ranked.index == document)[0]) // size)
 
-        def fit() -> Adviser | None:
+        def fit() -> Model | None:
             groups = self.sheet.groups(self._settings)[self.corpus.places]
             others = np.flatnonzero(~np.isin(groups, groups[self._ranked.index[first : first + size]]))
-            codes = self.corpus.required_codes()[others]
-            return fit_adviser(self._index.rows(others), codes, self.corpus.labels, self._settings, temperature=1)
+            return fit_adviser(self.corpus, self._index.rows(others), others, self._settings)
 
         return self._advisers.get(first, fit)
 

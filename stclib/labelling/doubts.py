@@ -5,7 +5,7 @@ import pandas as pd
 
 from stclib.corpus.corpus import Corpus
 from stclib.experiment.folds import Progress
-from stclib.labelling.adviser import Guesses, checked_arguments, fit_adviser
+from stclib.labelling.adviser import Advice, advice_on, checked_arguments, fit_adviser
 from stclib.meaning.indexing import index_texts
 from stclib.model.held_out import out_of_fold
 from stclib.model.training import TrainingSet
@@ -25,8 +25,8 @@ def doubts(corpus: Corpus, settings: Settings | None = None) -> pd.DataFrame:
     >>> texts = [f"{word} {n}" for word in ("refund my invoice", "parcel is late") for n in range(8)]
     >>> labels = ["billing"] * 8 + ["delivery"] * 7 + ["billing"]
     >>> corpus = stclib.read_corpus(pd.DataFrame({"text": texts, "label": labels}))
-    >>> doubts(corpus).loc[0, ["row", "label", "suggested"]].tolist()[1:]
-    ['billing', 'delivery']
+    >>> doubts(corpus).head(1)[["row", "label", "suggested"]].to_numpy().tolist()
+    [[16, 'billing', 'delivery']]
     """
     settings = checked_arguments("doubts", corpus, settings)
     corpus.required_codes("Checking labels")
@@ -41,20 +41,15 @@ def ranked_doubts(corpus: Corpus, index: Index, settings: Settings, progress: Pr
     codes = corpus.required_codes()
     TrainingSet(index, codes).frequent(settings)  # refuses settings that leave no term
     held = out_of_fold(index, codes, settings, progress=progress)
-    found, own = Guesses.none(len(corpus)), np.full(len(corpus), np.nan)
-
-    def fill(documents: np.ndarray, guesses: Guesses, of_label: np.ndarray) -> None:
-        found.suggested[documents], found.probability[documents] = guesses.suggested, guesses.probability
-        own[documents] = np.where(guesses.suggested == "", np.nan, of_label)
-
-    guesses = Guesses.of(held.probabilities, held.has_evidence, corpus.labels)
-    fill(held.documents, guesses, held.probabilities[np.arange(len(held.true)), held.true])
+    found, own = Advice.none(len(corpus)), np.zeros(len(corpus))
+    found.put(held.documents, Advice.of(held.probabilities, held.has_evidence, corpus.labels))
+    own[held.documents] = held.probabilities[np.arange(len(held.true)), held.true]
     # A class of one text, often a misspelt label, cannot be learnt without it: all that the others leave is its own.
-    alone = np.setdiff1d(np.arange(len(corpus)), held.documents)
-    others = index.rows(held.documents), codes[held.documents]
-    if len(alone) and (adviser := fit_adviser(*others, corpus.labels, settings, held.temperature)):
-        guesses = adviser.guesses(index, alone)
-        fill(alone, guesses, 1 - guesses.probability)
+    if len(alone := np.setdiff1d(np.arange(len(corpus)), held.documents)):
+        others = fit_adviser(corpus, index.rows(held.documents), held.documents, settings)
+        found.put(alone, advice_on(others, index, alone))
+        own[alone] = 1 - found.probability[alone]
+    own[found.suggested == ""] = np.nan
     columns = {"row": corpus.rows, "label": np.array(corpus.labels, dtype=object)[codes], "suggested": found.suggested}
     table = pd.DataFrame(columns | {"probability": found.probability, "own": own})
     return table.sort_values("own", kind="stable")

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from stclib.labelling.adviser import Adviser
 from stclib.model.explanation import Explanation
+from stclib.model.model import Model
 
 KEYS, LIKELIEST, _WORDS = 9, 5, 4
 
@@ -18,21 +18,21 @@ class Option:
     words: tuple[str, ...] = ()
 
 
-def explained(adviser: Adviser | None, text: pd.Series) -> Explanation | None:
+def explained(adviser: Model | None, text: pd.Series) -> Explanation | None:
     """None if there is no model yet, or it has nothing to go by."""
-    why = adviser and adviser.model.explain(text["body"], title=text["title"], abstract=text["abstract"])
+    why = adviser and adviser.explain(text["body"], title=text["title"], abstract=text["abstract"])
     return why if why and why.predicted else None
 
 
-def advised_options(adviser: Adviser, why: Explanation, classes: list[str]) -> list[Option]:
+def advised_options(adviser: Model, why: Explanation, classes: list[str]) -> list[Option]:
     """The likeliest first. Classes that the model has not learnt yet follow, so that they too have a key."""
-    chances = adviser.chances(why.scores.to_numpy()[None])[0]
+    chances = adviser.probabilities_of(why.scores)
     leads = why.contributions[why.scores.index].to_numpy()
     leads = leads - leads.mean(axis=1, keepdims=True)
     options = []
     for column, label in enumerate(why.scores.index[: KEYS if len(classes) <= KEYS else LIKELIEST]):
         best = np.argsort(-leads[:, column], kind="stable")[:_WORDS]
-        options.append(Option(label, chances[column], tuple(why.contributions.index[best[leads[best, column] > 0]])))
+        options.append(Option(label, chances[label], tuple(why.contributions.index[best[leads[best, column] > 0]])))
     return [*options, *(Option(label) for label in classes if label not in why.scores.index)][:KEYS]
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 from stclib.classifiers import dense
 from stclib.corpus.corpus import Corpus
 from stclib.errors import StclibError
-from stclib.labelling.adviser import Guesses, checked_arguments, fit_adviser
+from stclib.labelling.adviser import advice_on, checked_arguments, fit_adviser
 from stclib.meaning.indexing import index_texts
 from stclib.model.held_out import copies
 from stclib.model.training import TrainingSet
@@ -42,14 +42,14 @@ def suggest(corpus: Corpus, settings: Settings | None = None, count: int = BATCH
     adviser = None
     if corpus.codes is not None and len(pool):
         training = known if corpus.is_test is None else known[~corpus.is_test]
-        adviser = fit_adviser(index.rows(training), corpus.codes[training], corpus.labels, settings)
-    guesses = adviser.guesses(index, pool) if adviser else Guesses.none(len(pool))
+        adviser = fit_adviser(corpus, index.rows(training), training, settings)
+    advice = advice_on(adviser, index, pool)
     is_new = first_copies(copies(index), pool, known)
-    best = most_useful(index, pool[is_new], guesses.margin[is_new], known, count) - len(known)
+    best = most_useful(index, pool[is_new], advice.margin[is_new], known, count) - len(known)
     best = np.append(best, np.flatnonzero(~is_new))[:count]
-    suggested = pd.array(guesses.suggested[best], dtype="str")
+    suggested = pd.array(advice.suggested[best], dtype="str")
     return pd.DataFrame(
-        {"row": corpus.pool.rows[best], "suggested": suggested, "probability": guesses.probability[best]}
+        {"row": corpus.pool.rows[best], "suggested": suggested, "probability": advice.probability[best]}
     )
 
 
