@@ -22,7 +22,10 @@ def main() -> None:
             folds = experiment.training_folds(methods[0], compare.REPEATS)
             differences = np.subtract(*Sweep(folds).scores(methods))
             alarms.append(
-                [significance.p_values(differences, ratio) < significance.LEVEL for ratio in (folds.test_to_train, 0)]
+                [
+                    significance.p_values(differences, ratio) < significance.LEVEL
+                    for ratio in (Sweep(folds).test_to_train, 0)
+                ]
             )
         print_row([documents, *(f"{share:.1%}" for share in np.mean(alarms, axis=0))])
 

@@ -7,20 +7,22 @@ import streamlit as st
 from stclib.catalogue import WEIGHTS
 from stclib.experiment.landscape import grid_points, landscape, tunable_weights
 from stclib.ui import display
+from stclib.ui.controls import choice
 from stclib.ui.page import page
 from stclib.ui.search import search_panel
 from stclib.ui.text import notice
 from stclib.ui.waiting import may_sweep, progress
 from stclib.views.curves import weight_curve
 from stclib.views.grids import landscape_map
+from stclib.wording import counted
 
 with page("Tune") as work:
     settings = work.settings
     st.title("Tune")
     train, test = work.experiment.holdout
     st.caption(
-        f"Five-fold cross-validation on the {len(train):,} training documents. The {len(test):,} test documents are "
-        "held back, and score only the winner of a search."
+        f"Five-fold cross-validation on {counted(len(train), 'training document')}, so the heat map's scores are not "
+        f"Home's. The test part, {counted(len(test), 'document')}, is held back and scores only a search's winner."
     )
     search_panel(work)
 
@@ -31,17 +33,18 @@ with page("Tune") as work:
         st.stop()
     axes = names[:1]
     if len(names) > 1:
+        naming: dict[str, Any] = {"format_func": WEIGHTS.__getitem__, "width": 220}
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            across = st.selectbox("Across", names, format_func=WEIGHTS.__getitem__, width=220)
+            across = st.selectbox("Across", names, **naming, **choice(work, "tune_across", names[0], among=names))
             others = [name for name in names if name != across]
-            axes = [across, st.selectbox("Up", others, format_func=WEIGHTS.__getitem__, width=220)]
+            axes = [across, st.selectbox("Up", others, **naming, **choice(work, "tune_up", others[0], among=others))]
             st.caption("Macro-F1 in percent. ● current, ★ best. Click a cell to set the sliders.")
     sweep = work.study.sweep(settings)
     wanted = [point for chosen in (axes, *([name] for name in names)) for point in grid_points(settings, chosen)]
     if not may_sweep(sweep, wanted, "Draw the heat map and curves"):
         st.stop()
     with progress("Cross-validating…") as step:
-        sweep.scores(wanted, step)
+        sweep.scores(wanted, step, lenient=True)
 
     def set_sliders(cell: dict[str, Any]) -> None:
         work.change(**{axes[0]: cell["column"], axes[1]: abs(cell["order"])})
@@ -49,7 +52,10 @@ with page("Tune") as work:
     if len(axes) == 2:
         # A new key for new settings, so that an old click is neither shown nor swallows the next.
         key = f"landscape_{abs(hash((settings, *axes)))}"
-        display.chart(landscape_map(landscape(sweep, settings, axes), *axes), key=key, on_click=set_sliders)
+        table = landscape(sweep, settings, axes)
+        if work.study.tuned and (line := work.study.tuned.beaten_by(table["macro_f1"].max())):
+            notice("info", line)
+        display.chart(landscape_map(table, *axes), key=key, on_click=set_sliders)
     st.caption("One weight at a time. The band is the 95% interval; the large dot is the current value.")
     for row in (names[:2], names[2:]):
         for name, place in zip(row, st.columns(2, gap="large"), strict=False):

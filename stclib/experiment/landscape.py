@@ -1,16 +1,16 @@
 """Which position weights matter, and the cross-validated score over a grid of them."""
 
 from collections.abc import Sequence
-from itertools import product
+from itertools import combinations, product
 
 import numpy as np
 import pandas as pd
 
-from stclib.catalogue import WEIGHTS, ZONE_WEIGHTS, ZONES
-from stclib.experiment.compare import score_table
+from stclib.catalogue import CUSTOM, WEIGHTS, ZONE_WEIGHTS, ZONES
 from stclib.experiment.experiment import Experiment
+from stclib.experiment.significance import score_table
 from stclib.experiment.sweep import Sweep
-from stclib.settings import Settings, scheme_of
+from stclib.settings import Settings, live_weights, scheme_of
 
 GRID = (0.0, 0.25, 0.5, 1.0, 1.5, 2.0, 3.0, 5.0)
 
@@ -22,10 +22,12 @@ def idle_weights(settings: Settings, zone_lengths: np.ndarray) -> dict[str, str]
     for zone, name in enumerate(ZONE_WEIGHTS):
         if not present[zone]:
             idle[name] = f"No text here has {'an' if zone == 1 else 'a'} {ZONES[zone]}."
-        elif present.sum() == 1 and scheme.positions and settings.a == 0:
+        elif present.sum() == 1 and scheme.positions and settings.a == 0 and not settings.meaning:
             idle[name] = f"Every word is in the {ZONES[zone]}, so with a = 0 this scales them all alike."
-    unused = "ignores where words stand" if not scheme.weights else "has no evenness term"
-    return idle | {name: f"{settings.scheme} {unused}." for name in WEIGHTS if name not in scheme.weights}
+    unused = f"{settings.scheme} {'has no evenness term' if scheme.weights else 'ignores where words stand'}."
+    if settings.scheme == CUSTOM:
+        unused = "Your formula does not read this slider."
+    return idle | {name: unused for name in WEIGHTS if name not in live_weights(settings)}
 
 
 def tunable_weights(experiment: Experiment, settings: Settings) -> list[str]:
@@ -39,12 +41,17 @@ def grid_points(settings: Settings, names: Sequence[str]) -> list[Settings]:
     return [settings.replace(min_confidence=0, **dict(zip(names, point, strict=True))) for point in product(*axes)]
 
 
+def every_map(settings: Settings, names: Sequence[str]) -> list[Settings]:
+    """The points of every heat map and curve that can be drawn around these settings."""
+    return [point for axes in combinations(names, min(2, len(names))) for point in grid_points(settings, axes)]
+
+
 def landscape(sweep: Sweep, settings: Settings, names: Sequence[str]) -> pd.DataFrame:
     """Cross-validated macro-F1 at each of `grid_points`, with the current and the best one marked."""
     points = grid_points(settings, names)
-    table = score_table(sweep.scores(points), sweep.folds.test_to_train)
+    table = score_table(sweep.scores(points, lenient=True), sweep.test_to_train)
     for name in names:
         table[name] = [getattr(point, name) for point in points]
     table["current"] = [point == settings.replace(min_confidence=0) for point in points]
     table["best"] = table.index == table.sort_values(["macro_f1", "current"], ascending=False).index[0]
-    return table
+    return table.dropna()  # a formula may not be finite everywhere

@@ -1,98 +1,183 @@
-"""Score many methods on the same folds: here through joblib, or on a Dask cluster."""
+"""Score many methods on the same folds. Every comparison, search and benchmark goes through here."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, Self
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple, Self
 
 import numpy as np
-from joblib import Parallel, delayed
 
+from stclib.cache import Cache
 from stclib.errors import StclibError
-from stclib.experiment.folds import SCIKIT_LEARN, Folds, Method, Progress
-from stclib.settings import Settings, effective
-from stclib.threads import slices
+from stclib.experiment import rescoring
+from stclib.experiment.experiment import Experiment
+from stclib.experiment.folds import MAJORITY, Folds, Method, Progress
+from stclib.experiment.pipelines import Pipeline, TextFolds
+from stclib.experiment.scores import macro_f1
+from stclib.experiment.workers import Workers
+from stclib.model.splits import Split
+from stclib.model.training import space_key
+from stclib.settings import Settings, effective, text_options
+from stclib.text.index import Index
+from stclib.threads import map_blocks, slices
+
+AnyMethod = Method | Pipeline
+Fit = tuple[AnyMethod, int]  # a method and a fold
 
 _METHODS_PER_TASK = 8
-_REMEMBERED = 50_000
+_REMEMBERED_FITS, _REMEMBERED_PREDICTIONS = 50_000, 100_000_000
 _FIT_OVERHEAD = 50_000
 
 
-class Sweep:
-    """Remembers each (method, fold) score, so an interrupted or repeated sweep only does what is left."""
+class Outcome(NamedTuple):
+    score: float
+    accuracy: float
+    predicted: np.ndarray
 
-    def __init__(self, folds: Folds, *, jobs: int = 1, scheduler: str | None = None) -> None:
-        if jobs == 0:
-            raise StclibError("jobs must be 1 or more, or -1 for every core.")
-        self.folds, self._jobs = folds, jobs
-        self._known: dict[tuple[Method, int], float] = {}
-        self._client = _connect(scheduler) if scheduler else None
-        if self._client:
-            [self._remote_folds] = self._client.scatter([folds], broadcast=True, hash=False)
+
+def classify(folds: Any, number: int, methods: list[AnyMethod]) -> list[Outcome | StclibError]:
+    """One worker's task. A method that cannot run gives its reason, and the others go on."""
+    true, fold = folds.codes[folds.splits[number].test], folds[number]
+
+    def outcome(method: AnyMethod) -> Outcome | StclibError:
+        try:
+            predicted = fold.predict(method)
+        except StclibError as error:
+            return StclibError(str(error))  # without the traceback, which would keep the fold in memory
+        compact = predicted.astype(np.min_scalar_type(-1 - int(predicted.max(initial=0))))
+        return Outcome(macro_f1(true, predicted), float(np.mean(true == predicted)), compact)
+
+    # Slider moves share one rescorer, so they can go side by side.
+    spaces = {space_key(m) if isinstance(m, Settings) and rescoring.applies_to(m) else None for m in methods}
+    return map_blocks(outcome, methods) if len(spaces) == 1 and None not in spaces else list(map(outcome, methods))
+
+
+class CorpusFolds:
+    """The same splits for methods that read the texts differently: each gets its own index, or the texts."""
+
+    def __init__(self, experiment: Experiment, splits: list[Split], baselines: Settings | None = None) -> None:
+        self._baselines = baselines or Settings()  # the built-in baselines take their tokens from these
+        self._experiment, self.splits, self.codes = experiment, splits, experiment.corpus.required_codes()
+        self._suited: Cache[Folds | TextFolds] = Cache(1)
+
+    def __len__(self) -> int:
+        return len(self.splits)
+
+    @property
+    def index(self) -> Index:
+        return self._experiment.index(self._baselines)
+
+    def suited_to(self, method: AnyMethod) -> Folds | TextFolds:
+        def make() -> Folds | TextFolds:
+            corpus = self._experiment.corpus
+            if isinstance(method, Pipeline):
+                return TextFolds(corpus.texts, corpus.labels, self.codes, self.splits)
+            return Folds(self._experiment.index(self._settings(method)), self.codes, self.splits)
+
+        return self._suited.get(self.reading(method), make)
+
+    def reading(self, method: AnyMethod) -> Hashable:
+        return None if isinstance(method, Pipeline) else text_options(self._settings(method))
+
+    def _settings(self, method: Method) -> Settings:
+        return method if isinstance(method, Settings) else self._baselines
+
+
+def run_fits(
+    workers: Workers, folds: Folds | CorpusFolds, fits: Iterable[Fit], judge: Callable[..., list] = classify
+) -> Iterator[tuple[Fit, Outcome | StclibError]]:
+    """Fold by fold within each way of reading the texts, so that nothing is prepared twice."""
+    wanted: dict[Hashable, dict[int, list[AnyMethod]]] = defaultdict(lambda: defaultdict(list))
+    for method, fold in fits:
+        wanted[folds.reading(method) if isinstance(folds, CorpusFolds) else None][fold].append(method)
+    for by_fold in wanted.values():
+        methods = [method for some in by_fold.values() for method in some]
+        slow = judge is not classify or any(map(_is_slow, methods))
+        size = 1 if slow and not workers.are_several else _METHODS_PER_TASK
+        tasks = [(fold, some[part]) for fold, some in sorted(by_fold.items()) for part in slices(len(some), size)]
+        results: Iterable[list]
+        try:
+            shared = folds.suited_to(methods[0]) if isinstance(folds, CorpusFolds) else folds
+            results = workers.map(judge, shared, tasks, processes=slow)
+        except StclibError as error:  # such as an encoder that is missing
+            results = [[error] * len(some) for _, some in tasks]
+        for outcomes, (fold, some) in zip(results, tasks, strict=True):
+            yield from (((method, fold), outcome) for method, outcome in zip(some, outcomes, strict=True))
+
+
+class Sweep:
+    """Remembers each fit's outcome, so an interrupted or repeated sweep only does what is left."""
+
+    def __init__(self, folds: Folds | CorpusFolds, *, jobs: int = 1, scheduler: str | None = None) -> None:
+        self.folds, self._workers = folds, Workers(jobs, scheduler)
+        self._known: dict[Fit, Outcome | StclibError] = {}
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._client:
-            self._client.close()
+        self._workers.close()
 
-    def pending(self, methods: Iterable[Method]) -> list[Method]:
-        distinct = dict.fromkeys(map(_key, methods))
+    @property
+    def test_to_train(self) -> float:
+        return float(np.mean([len(split.test) / len(split.train) for split in self.folds.splits]))
+
+    def pending(self, methods: Iterable[AnyMethod]) -> list[AnyMethod]:
+        distinct = dict.fromkeys(map(method_key, methods))
         return [key for key in distinct if any((key, fold) not in self._known for fold in range(len(self.folds)))]
 
-    def effort(self, methods: Iterable[Method]) -> float:
+    def effort(self, methods: Iterable[AnyMethod]) -> float:
         """A rough cost, in passes over an index entry, for deciding whether to ask before starting."""
         documents = len(self.folds.splits[0].train) + len(self.folds.splits[0].test)
         entries = len(self.folds.index.tf) * documents / len(self.folds.index)
-        return len(self.folds) * sum(_FIT_OVERHEAD + entries * _passes(method) for method in methods)
+        classes = int(self.folds.codes.max()) + 1
+        return len(self.folds) * sum(_FIT_OVERHEAD + entries * _passes(method, classes) for method in methods)
 
-    def scores(self, methods: Sequence[Method], progress: Progress | None = None) -> np.ndarray:
+    def outcomes(
+        self, methods: Sequence[AnyMethod], progress: Progress | None = None, *, lenient: bool = False
+    ) -> list[list[Outcome]]:
+        """Methods × folds. If `lenient`, a fit that fails scores NaN."""
+        if len(self._known) > min(_REMEMBERED_FITS, _REMEMBERED_PREDICTIONS // len(self.folds.splits[0].test)):
+            self._known = {}
+        known, keys, folds = self._known, list(map(method_key, methods)), range(len(self.folds))
+        fits = [(key, fold) for key in dict.fromkeys(keys) for fold in folds if (key, fold) not in known]
+        for done, (fit, outcome) in enumerate(run_fits(self._workers, self.folds, fits), 1):
+            known[fit] = outcome
+            _checked(outcome, lenient)
+            if progress and (done % _METHODS_PER_TASK == 0 or done == len(fits) or _is_slow(fit[0])):
+                progress(done / len(fits))
+        return [[_checked(known[key, fold], lenient) for fold in folds] for key in keys]
+
+    def scores(
+        self, methods: Sequence[AnyMethod], progress: Progress | None = None, *, lenient: bool = False
+    ) -> np.ndarray:
         """Macro-F1, methods × folds."""
-        if len(self._known) > _REMEMBERED:
-            self._known.clear()
-        pending, tasks = self.pending(methods), []
-        slow = any(map(_uses_liblinear, pending))
-        for fold in range(len(self.folds)):
-            left = [method for method in pending if (method, fold) not in self._known]
-            size = 1 if slow and self._jobs == 1 else _METHODS_PER_TASK
-            tasks += [(fold, left[part]) for part in slices(len(left), size) if left]
-        for done, ((fold, part), scores) in enumerate(zip(tasks, self._run(tasks, slow), strict=True), 1):
-            self._known |= {(method, fold): score for method, score in zip(part, scores, strict=True)}
-            if progress:
-                progress(done / len(tasks))
-        return np.array([[self._known[key, fold] for fold in range(len(self.folds))] for key in map(_key, methods)])
-
-    def _run(self, tasks: list[tuple[int, list[Method]]], need_processes: bool) -> Iterator[list[float]]:
-        if self._client:
-            futures = [self._client.submit(Folds.scores, self._remote_folds, *task, pure=False) for task in tasks]
-            return (future.result() for future in futures)
-        # Threads share the prepared folds. max_nbytes keeps processes from writing the index to disk.
-        backend = "loky" if need_processes else "threading"
-        parallel = Parallel(self._jobs, backend=backend, return_as="generator", max_nbytes=None)
-        return parallel(delayed(Folds.scores)(self.folds, *task) for task in tasks)
+        return np.array(
+            [[outcome.score for outcome in row] for row in self.outcomes(methods, progress, lenient=lenient)]
+        )
 
 
-def _key(method: Method) -> Method:
+def _checked(outcome: Outcome | StclibError, lenient: bool) -> Outcome:
+    if isinstance(outcome, StclibError) and not lenient:
+        raise StclibError(str(outcome))
+    return outcome if isinstance(outcome, Outcome) else Outcome(np.nan, np.nan, np.zeros(0, int))
+
+
+def method_key(method: AnyMethod) -> AnyMethod:
     return effective(method) if isinstance(method, Settings) else method
 
 
-def _passes(method: Method) -> int:
-    if isinstance(method, str):
-        return 40 if method == SCIKIT_LEARN else 0
-    fitting = 1 if method.classifier in ("centroid", "naive-bayes") else 40
-    return (fitting + 5 * bool(method.select)) * (15 if method.subwords else 1)
+def is_quick(method: AnyMethod) -> bool:
+    return _passes(method, 2) <= 1
 
 
-def _uses_liblinear(method: Method) -> bool:
-    """Such fits run one at a time in a process."""
-    return method.classifier in ("svm", "blend") if isinstance(method, Settings) else method == SCIKIT_LEARN
+def _passes(method: AnyMethod, classes: int) -> int:
+    solving = 20 + 2 * classes  # a solver fits each class in turn
+    if not isinstance(method, Settings):
+        return 0 if method == MAJORITY else solving
+    fitting = 1 if method.classifier in ("centroid", "naive-bayes") else solving
+    return (fitting + 5 * bool(method.select)) * (15 if method.subwords else 1) * (5 if method.meaning else 1)
 
 
-def _connect(address: str) -> Any:
-    try:
-        from distributed import Client
-    except ImportError as error:
-        raise StclibError('--scheduler needs the dask extra: pip install ".[dask]" in the checkout.') from error
-    try:
-        return Client(address, timeout=10, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise StclibError(f"Cannot reach a Dask scheduler at {address}: {error}") from error
+def _is_slow(method: AnyMethod) -> bool:
+    """Such fits run one at a time in a process: liblinear takes a lock, and a pipeline the GIL."""
+    return method.classifier in ("svm", "blend") if isinstance(method, Settings) else method != MAJORITY

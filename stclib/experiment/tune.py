@@ -12,10 +12,10 @@ from stclib.catalogue import CLASSIFIERS, ENTROPIES, SCHEMES, TRIALS
 from stclib.errors import StclibError
 from stclib.experiment.experiment import Experiment
 from stclib.experiment.folds import Progress
-from stclib.experiment.landscape import GRID, tunable_weights
+from stclib.experiment.landscape import GRID, every_map, tunable_weights
 from stclib.experiment.result import Gain, Result
-from stclib.experiment.significance import BETTER, UNCLEAR
-from stclib.experiment.sweep import Sweep
+from stclib.experiment.significance import BETTER, UNCLEAR, points
+from stclib.experiment.sweep import Sweep, is_quick
 from stclib.settings import Settings, check_choice, effective, scheme_of
 from stclib.threads import slices
 from stclib.wording import counted
@@ -23,6 +23,7 @@ from stclib.wording import counted
 CHOICES: dict[str, Collection[str]] = {"scheme": SCHEMES, "entropy": ENTROPIES, "classifier": CLASSIFIERS}
 _EXPLORING_SHARE = 0.6  # of the trials; the rest go to the best point's neighbours
 _BATCH = 8
+_FAILED = -1.0  # the score of settings that cannot run, such as a formula that divides by a weight of 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +62,13 @@ class Tuned:
         against_start = _in_words(self.gain_over_start, "the search's starting point")
         return f"{against_start} {against_defaults}"
 
+    def beaten_by(self, score: float) -> str:
+        """Why a heat map has this score, if it is above the search's best."""
+        if round(score, 12) <= round(self.cv_macro_f1, 12):
+            return ""
+        cause = "the settings have changed since" if self.finished else "the search was stopped before it got there"
+        return f"A cell beats the search's best of {self.cv_macro_f1:.1%}, because {cause}. Search again to go on."
+
     def to_dict(self) -> dict[str, Any]:
         return {
             "settings": self.settings.to_dict(),
@@ -74,27 +82,50 @@ class Tuned:
 
 
 def _in_words(gain: Gain, rival: str) -> str:
-    points, low, high = (f"{100 * value:+.1f}" for value in gain)
-    change = f"{points} points of macro-F1 on the test documents (95% interval {low} to {high})"
+    difference, low, high = map(points, gain)
+    change = f"{difference} points of macro-F1 on the test documents (95% interval {low} to {high})"
     if gain.verdict == UNCLEAR:
         return f"The difference from {rival} is within noise: {change}."
     return f"The chosen settings {'beat' if gain.verdict == BETTER else 'lose to'} {rival}: {change}."
 
 
+def held_back(experiment: Experiment, settings: Settings) -> Result:
+    """The score on the documents that a search never sees. Except under k-fold, it is `evaluate`'s."""
+    return experiment.result(settings, [experiment.holdout], [experiment.holdout_fold(settings).predict(settings)])
+
+
+def k_fold_note(experiment: Experiment, settings: Settings) -> str:
+    """Why a search's winner has two scores under k-fold."""
+    fair = held_back(experiment, settings)
+    return (
+        f"The tuned settings' {experiment.folds}-fold score, {experiment.evaluate(settings).macro_f1:.1%} on Home "
+        f"and in the report, includes the documents that the search learnt from. On the {fair.test:,} that it held "
+        f"back they score {fair.macro_f1:.1%}, as on Tune."
+    )
+
+
 class Search:
     """First the choices in `also`, then random points of the weight grid, then the best point's neighbours.
 
+    A `thorough` search goes on through every heat map around its start and its best, so that no cell beats it.
     It can be dropped between any two steps, and `outcome` still gives the best so far.
     """
 
     def __init__(
-        self, experiment: Experiment, sweep: Sweep, start: Settings, also: Sequence[str] = (), trials: int = TRIALS
+        self,
+        experiment: Experiment,
+        sweep: Sweep,
+        start: Settings,
+        also: Sequence[str] = (),
+        trials: int = TRIALS,
+        *,
+        thorough: bool = False,
     ) -> None:
         for name in also:
             check_choice("What else to search", name, CHOICES)
         if trials < 1:
             raise StclibError(f"trials must be 1 or more; got {trials}.")
-        self._experiment, self._sweep, self._trials = experiment, sweep, trials
+        self._experiment, self._sweep, self._trials, self._thorough = experiment, sweep, trials, thorough
         self._start = start.replace(min_confidence=0)  # a threshold is for one classifier's scale
         variants = (dict(zip(also, values, strict=True)) for values in product(*(CHOICES[name] for name in also)))
         distinct = {effective(self._start): self._start}
@@ -117,6 +148,8 @@ class Search:
 
     def run(self, seconds: float | None = None, progress: Progress | None = None) -> None:
         started, planned = time.monotonic(), len(self._variants) - 1 + self._trials
+        if self._thorough:  # the maps around the start, and about two rounds more
+            planned += 3 * len(self._maps(self._start))
 
         def spent() -> float:
             return 0 if seconds is None else (time.monotonic() - started) / max(seconds, 1e-9)
@@ -126,11 +159,10 @@ class Search:
                 progress(min(1, max(spent(), len(self.scores) / planned)))
 
         for batch in self._batches():
-            # Slow settings go one at a time, so that the budget and the stop button are heard.
-            quick = all(settings.classifier == "centroid" and not settings.subwords for settings in batch)
+            quick = all(map(is_quick, batch))  # slow settings go one at a time, so that the budget and Stop are heard
             for part in slices(len(batch), _BATCH if quick else 1):
-                means = self._sweep.scores(batch[part], report).mean(axis=1)
-                self.scores |= zip(batch[part], means.tolist(), strict=True)
+                means = self._sweep.scores(batch[part], report, lenient=bool(self.scores)).mean(axis=1)
+                self.scores |= zip(batch[part], np.nan_to_num(means, nan=_FAILED).tolist(), strict=True)
                 if spent() >= 1:
                     return
         self._finished = True
@@ -138,19 +170,29 @@ class Search:
     def outcome(self) -> Tuned:
         """The only place where tuning meets the test documents."""
         experiment, chosen = self._experiment, self.best
-        best, default, start = (
-            experiment.result(settings, [experiment.holdout], [experiment.holdout_fold(settings).predict(settings)])
-            for settings in (chosen, Settings(), self._start)
-        )
+        best, default, start = (held_back(experiment, settings) for settings in (chosen, Settings(), self._start))
         gains = best.gain_over(default), best.gain_over(start)
-        return Tuned(
-            chosen, self.scores[chosen], best, default, start, *gains, len(self.scores), self._finished, self._notes
-        )
+        notes = self._notes
+        if failed := list(self.scores.values()).count(_FAILED):
+            notes += (f"{counted(failed, 'setting')} could not run here, and the search went on without.",)
+        if experiment.folds:
+            notes += (k_fold_note(experiment, chosen),)
+        return Tuned(chosen, self.scores[chosen], best, default, start, *gains, len(self.scores), self._finished, notes)
 
     def _batches(self) -> Iterator[list[Settings]]:
         yield from ([variant] for variant in self._variants)
-        base = self.best
-        names = tunable_weights(self._experiment, base)
+        yield from self._trial_batches(self.best)
+        while self._thorough:
+            around = dict.fromkeys([*self._maps(self._start), *self._maps(self.best)])
+            if not (untried := [point for point in around if point not in self.scores]):
+                return
+            yield untried
+
+    def _maps(self, centre: Settings) -> list[Settings]:
+        return every_map(centre, tunable_weights(self._experiment, centre))
+
+    def _trial_batches(self, base: Settings) -> Iterator[list[Settings]]:
+        names = tunable_weights(self._experiment, base) + ["meaning_weight"] * bool(base.meaning)
         if not names:
             return
         untried = np.random.default_rng(self._experiment.seed).permutation(
@@ -161,6 +203,6 @@ class Search:
             if left < (1 - _EXPLORING_SHARE) * self._trials:
                 centre = np.interp([getattr(self.best, name) for name in names], GRID, range(len(GRID)))
                 untried = untried[np.argsort(np.abs(untried - centre).sum(axis=1), kind="stable")]
-            points, untried = np.split(untried, [min(_BATCH, left)])
-            left -= len(points)
-            yield [base.replace(**dict(zip(names, np.take(GRID, point), strict=True))) for point in points]
+            batch, untried = np.split(untried, [min(_BATCH, left)])
+            left -= len(batch)
+            yield [base.replace(**dict(zip(names, np.take(GRID, point), strict=True))) for point in batch]

@@ -12,7 +12,7 @@ Counts = tuple[np.ndarray, np.ndarray, np.ndarray]
 _Z = float(ndtri(1 - LEVEL / 2))
 _RESAMPLES = 1000
 _RESAMPLED_OUTCOMES = 40  # past this a bootstrap would hold up a slider
-_FEW_TEXTS = 25
+FEW_TEXTS = 25
 
 
 def margins(
@@ -89,6 +89,6 @@ def sign_test(true: np.ndarray, ours: np.ndarray, theirs: np.ndarray, texts: np.
     changed = np.flatnonzero(change)
     by_text = np.bincount(texts[changed], change[changed])
     fixed, broken = int((by_text > 0).sum()), int((by_text < 0).sum())
-    if fixed + broken >= _FEW_TEXTS:
+    if fixed + broken >= FEW_TEXTS:
         return 0.0
     return min(1.0, 2 * float(bdtr(min(fixed, broken), fixed + broken, 0.5)))

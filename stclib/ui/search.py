@@ -4,6 +4,7 @@ import streamlit as st
 
 from stclib.experiment.tune import CHOICES, Search
 from stclib.ui import display
+from stclib.ui.controls import action, choice
 from stclib.ui.settings_file import save_settings
 from stclib.ui.text import notice
 from stclib.ui.waiting import progress
@@ -14,15 +15,23 @@ from stclib.views import tables
 def search_panel(work: Workspace) -> None:
     study = work.study
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        also = st.pills("Besides the weights, search", list(CHOICES), selection_mode="multi")
-        seconds = st.number_input("Time budget in seconds", 1, 3600, 60, step=10, width=190)
+        also = st.pills(
+            "Besides the weights, search",
+            list(CHOICES),
+            selection_mode="multi",
+            **choice(work, "tune_also", [], among=CHOICES),
+        )
+        seconds = st.number_input(
+            "Time budget in seconds", 1, 3600, step=10, width=190, **choice(work, "tune_seconds", 60, within=(1, 3600))
+        )
         started = st.button("Search", type="primary", icon=":material/search:")
         stop = st.empty()
     with st.container():
         if started:
             # Any click ends this run. The next finds the search in the study, and reports its best so far.
             stop.button("Stop", icon=":material/stop:")
-            study.search, study.tuned = (Search(work.experiment, study.sweep(work.settings), work.settings, also), None)
+            study.tuned = None
+            study.search = Search(work.experiment, study.sweep(work.settings), work.settings, also, thorough=True)
             with progress("Searching…") as step:
                 study.search.run(seconds, step)
             stop.empty()
@@ -36,7 +45,9 @@ def search_panel(work: Workspace) -> None:
             notice("success" if tuned.helped else "warning", tuned.conclusion, tuned.summary, *tuned.notes)
             display.table(tables.tuning(tuned), "tuning")
             with st.container(horizontal=True):
-                in_use = tuned.settings == work.settings
+                in_use = tuned.settings == work.settings and not work.project.exploratory
                 label = "These settings are in use" if in_use else "Use these settings"
-                st.button(label, key="use_tuned", disabled=in_use, on_click=work.use, args=(tuned.settings,))
+                st.button(
+                    label, key="use_tuned", disabled=in_use, on_click=action(work, work.use_tuned, tuned.settings)
+                )
                 save_settings(tuned.settings, "save_tuned")

@@ -1,10 +1,13 @@
 """Charts that set methods side by side."""
 
+from collections.abc import Mapping
+
 import altair as alt
 import pandas as pd
 
 from stclib.experiment.compare import PAPER_SCHEMES
 from stclib.experiment.folds import MAJORITY
+from stclib.experiment.result import Result
 from stclib.experiment.significance import BETTER, WORSE
 from stclib.views.chart import (
     ACCENT,
@@ -50,15 +53,18 @@ def _grouped(upright: bool) -> alt.Chart:
     return bars.encode(y=names_axis("name"), yOffset=alt.YOffset("scheme:N", sort=schemes), x=alt.X("f1:Q", **score))
 
 
-def paper_figure(table: pd.DataFrame, limit: int) -> Chart:
+def paper_figure(results: Mapping[str, Result], limit: int) -> Chart:
     """F by class and scheme; past `limit` classes, those on which the schemes differ most."""
+    table = pd.concat({scheme: result.per_class for scheme, result in results.items()}, names=["scheme"])
+    table = table[table["support"] > 0].reset_index()
     by_class = table.groupby("class", sort=False)["f1"]
+    note = f"The {limit} of {len(by_class):,} classes on which the schemes differ most." * (len(by_class) > limit)
     table = table[table["class"].isin((by_class.max() - by_class.min()).nlargest(limit).index)]
     order, names = pd.factorize(table["class"])
     data = pd.DataFrame({"name": table["class"], "scheme": table["scheme"], "f1": table["f1"], "order": order})
     data["description"] = data["name"] + ", " + data["scheme"] + ": " + data["f1"].map(percent)
     upright = len(names) <= _CLASSES_ACROSS and len(names) * max(map(len, names)) <= 90
-    return Chart("f-scores-by-scheme", data, _grouped(upright), 260 if upright else 40 * len(names))
+    return Chart("f-scores-by-scheme", data, _grouped(upright), 260 if upright else 40 * len(names), note=note)
 
 
 @built_once
@@ -70,10 +76,11 @@ def _intervals() -> alt.TopLevelMixin:
 
 
 def interval_chart(name: str, table: pd.DataFrame) -> Chart:
+    note = "The majority class is not drawn." * (MAJORITY in table["method"].tolist())
     table = table[table["method"] != MAJORITY]  # so far below that the others would be squeezed together
     data = table[["method", "macro_f1", "low", "high"]].assign(
         order=range(len(table)),
         colour=table["verdict"].map({BETTER: ACCENT, WORSE: AGAINST}).fillna(NEUTRAL),
         description=table["method"] + ": " + table["macro_f1"].map(percent) + ", " + table["verdict"],
     )
-    return Chart(name, data, _intervals(), 28 * len(table))
+    return Chart(name, data, _intervals(), 28 * len(table), note=note)

@@ -3,12 +3,13 @@
 import io
 import re
 import string
-from collections.abc import Callable, Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import pandas as pd
 
 from stclib.errors import StclibError
+from stclib.views.latex import latex as latex
 from stclib.wording import counted
 
 XLSX_MIME = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
@@ -18,11 +19,6 @@ _FORMULA_START = r"[\s\x00]*[=+\-@＝＋－＠]|[\t\r]"
 # An amount, a telephone number or a lone dash names no function and no cell, so it can run nothing.
 _ONLY_FIGURES = r"[+-][0-9 \xa0.,'()/%$€£¥-]*(?:[0-9][eE][+-]?[0-9]+)?"
 _MARKDOWN = str.maketrans({mark: f"\\{mark}" for mark in string.punctuation if mark not in ".,%+-'\"/;?"})
-_LATEX = str.maketrans(
-    {mark: f"\\{mark}" for mark in "&%$#_{}"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}"}
-)
 
 
 def spreadsheet_csv(table: pd.DataFrame) -> bytes:
@@ -99,18 +95,14 @@ def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> No
         sheet.write_string(row, column, text, *style)
 
 
-def markdown(table: pd.DataFrame) -> str:
-    header, *rows = _cells(table, lambda text: text.translate(_MARKDOWN))
+def markdown(table: pd.DataFrame, bold: Collection[tuple[int, int]] = ()) -> str:
+    """`bold` holds rows and columns."""
+    header, *rows = (
+        [f"**{cell}**" if (row, column) in bold else cell for column, cell in enumerate(map(markdown_text, cells))]
+        for row, cells in enumerate([table.columns, *table.to_numpy(object)], -1)
+    )
     return "".join(f"| {' | '.join(row)} |\n" for row in [header, ["---"] * len(header), *rows])
 
 
-def latex(table: pd.DataFrame) -> str:
-    header, *rows = (" & ".join(row) + r" \\" for row in _cells(table, lambda text: text.translate(_LATEX)))
-    layout = "l" + "r" * (len(table.columns) - 1)
-    return "\n".join(
-        [rf"\begin{{tabular}}{{{layout}}}", r"\hline", header, r"\hline", *rows, r"\hline", r"\end{tabular}", ""]
-    )
-
-
-def _cells(table: pd.DataFrame, escape: Callable[[str], str]) -> list[list[str]]:
-    return [[escape(re.sub(r"\s+", " ", str(cell))) for cell in row] for row in [table.columns, *table.to_numpy()]]
+def markdown_text(value: object) -> str:
+    return re.sub(r"[\s\x00-\x1f\x7f-\x9f]+", " ", str(value)).translate(_MARKDOWN)

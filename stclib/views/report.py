@@ -1,26 +1,29 @@
 """One self-contained HTML file: no script, and nothing to fetch."""
 
 from collections.abc import Callable
+from typing import Any
 
 import pandas as pd
 
-from stclib.catalogue import CLASSIFIERS, factors_of
+from stclib.catalogue import CLASSIFIERS
 from stclib.errors import StclibError
 from stclib.experiment import compare
 from stclib.experiment.experiment import Experiment
-from stclib.experiment.folds import Progress
+from stclib.experiment.folds import SCIKIT_LEARN, Progress
 from stclib.experiment.sweep import Sweep
+from stclib.experiment.tune import k_fold_note
 from stclib.experiment.weight_tables import WeightTables
-from stclib.settings import Settings, scheme_of
-from stclib.views import tables
+from stclib.settings import Settings, scheme_of, with_defaults
+from stclib.views import comparison_tables, tables
 from stclib.views.bars import f_score_bars
-from stclib.views.chart import percent
+from stclib.views.chart import Chart, percent, pictures
 from stclib.views.comparisons import paper_figure
 from stclib.views.grids import confusion_matrix
 from stclib.views.method import RECONSTRUCTED, TEMPLATES
 
 _CHARTED_CLASSES = 20
 _TOP_TERMS = 10
+_EFFORT = 1_500_000_000  # of the leaderboard: about half a minute
 
 
 def report_html(
@@ -29,27 +32,36 @@ def report_html(
     *,
     sweeps: Callable[[Settings, int], Sweep] | None = None,
     exploratory: bool = False,
+    tuned: bool = False,
     progress: Progress | None = None,
 ) -> str:
-    """`sweeps` lets the dashboard lend scores that it already has."""
-    corpus, result = experiment.corpus, experiment.evaluate(settings)
-    paper = compare.paper_experiment(experiment, settings)
-    leaderboard: pd.DataFrame | str
-    try:
-        sweep = (
-            sweeps(settings, compare.REPEATS) if sweeps else Sweep(experiment.training_folds(settings, compare.REPEATS))
-        )
-        leaderboard = tables.verdicts(compare.leaderboard(sweep, compare.contenders(settings), progress=progress))
-    except StclibError as error:  # too few texts to cross-validate; the rest still stands
-        leaderboard = str(error)
-    weights = WeightTables(experiment.training_set(settings), settings)
-    top_terms = [", ".join(weights.top_terms(code, _TOP_TERMS)["term"]) for code in range(len(corpus.labels))]
-    is_cut = len(corpus.labels) > _CHARTED_CLASSES
+    """`sweeps` lets the dashboard lend scores that it already has. `tuned` settings are a search's winner."""
+
+    def between(start: float, stop: float) -> Progress:
+        return lambda done: progress and progress(start + (stop - start) * done)
+
+    corpus, result = experiment.corpus, experiment.evaluate(settings, progress=between(0, 0.15))
+    comparison = compare.Comparison(experiment, settings, sweeps)
+    charts = {
+        "paper": paper_figure(comparison.paper, _CHARTED_CLASSES),
+        "f_scores": f_score_bars(result, _CHARTED_CLASSES),
+        "confusion": confusion_matrix(result, _CHARTED_CLASSES),
+    }
+    leaderboard = _leaderboard(comparison, between(0.2, 0.8))
+    weights, top_terms = WeightTables(experiment.training_set(settings), settings), []
+    for code in range(len(corpus.labels)):
+        top_terms.append(", ".join(weights.top_terms(code, _TOP_TERMS)["term"]))
+        if code % 50 == 0:
+            between(0.85, 0.95)(code / len(corpus.labels))
     return TEMPLATES.get_template("report.html").render(
+        leaderboard,
         corpus=corpus,
+        size=tables.corpus_size(corpus),
         result=result,
         split=experiment.split_summary,
         exploratory=exploratory,
+        tuned=tuned,
+        k_fold_note=k_fold_note(experiment, settings) if tuned and experiment.folds else "",
         macro_f1=percent(result.macro_f1),
         interval=tables.span(*result.macro_f1_interval),
         accuracy=percent(result.accuracy),
@@ -57,15 +69,37 @@ def report_html(
         settings_line=tables.settings_line(settings),
         settings_table=tables.settings_table(settings),
         per_class=tables.per_class(result),
-        leaderboard=leaderboard,
-        paper_figure=paper_figure(compare.paper_table(paper), _CHARTED_CLASSES),
-        paper_totals=tables.paper_totals(compare.paper_summary(paper)),
-        f_scores=f_score_bars(result, _CHARTED_CLASSES),
-        confusion=confusion_matrix(result, _CHARTED_CLASSES),
-        cut_note=f" Only the {_CHARTED_CLASSES} most telling classes are drawn." if is_cut else "",
+        comparison=comparison,
+        paper_totals=tables.paper_totals(comparison.paper),
+        figures=_drawn(charts),
         top_terms=pd.DataFrame({"Class": corpus.labels, "Terms": top_terms}),
         scheme=scheme_of(settings),
-        factors=factors_of(settings.scheme, settings.entropy),
         classifier=CLASSIFIERS[settings.classifier],
         reconstructed=RECONSTRUCTED,
     )
+
+
+def _leaderboard(comparison: compare.Comparison, progress: Progress) -> dict[str, Any]:
+    """Where the whole of it would take minutes, the schemes alone, with the paper's classifier."""
+    methods, note = compare.contenders(comparison.settings), ""
+    try:
+        if comparison.sweep.effort(comparison.sweep.pending(methods.values())) > _EFFORT:
+            methods = compare.contenders(with_defaults(comparison.settings, ("classifier", "subwords", "meaning")))
+            del methods[SCIKIT_LEARN]
+            note = (
+                "With the centroid on whole words only, since more would take long here. stclib compare gives it all."
+            )
+        table: pd.DataFrame | str = tables.verdicts(comparison.leaderboard(methods, progress=progress))
+    except StclibError as error:  # too few texts to cross-validate; the rest still stands
+        table = str(error)
+    paragraphs = comparison_tables.paragraphs(comparison, methods)
+    return {"leaderboard": table, "leaderboard_note": f"{compare.PROTOCOL} {note}", "paragraphs": paragraphs}
+
+
+def _drawn(charts: dict[str, Chart]) -> dict[str, dict[str, str]]:
+    """A saved figure is headed by its note, so it says itself when it shows only some classes."""
+    try:
+        svgs = pictures(list(charts.values()), "svg")
+    except StclibError as error:
+        return {name: {"problem": str(error)} for name in charts}
+    return {name: {"svg": svg.decode()} for name, svg in zip(charts, svgs, strict=True)}

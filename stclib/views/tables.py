@@ -1,16 +1,20 @@
 """Tables as people read them, shared by the dashboard, the terminal and the report."""
 
+from collections.abc import Mapping
+
 import pandas as pd
 
+from stclib.catalogue import CUSTOM
 from stclib.corpus.corpus import Corpus
 from stclib.experiment.clustering import Clustering
 from stclib.experiment.compare import BASELINE
+from stclib.experiment.entrants import shown
 from stclib.experiment.mistakes import label_names, most_confused
 from stclib.experiment.result import Result
 from stclib.experiment.tune import Tuned
-from stclib.settings import Settings, changed_from_defaults
-from stclib.stop_lists import list_name
+from stclib.settings import FORMULAS, Settings, changed_from_defaults, with_defaults
 from stclib.views.chart import percent, points
+from stclib.wording import counted
 
 
 def span(low: float, high: float) -> str:
@@ -18,8 +22,8 @@ def span(low: float, high: float) -> str:
 
 
 def corpus_size(corpus: Corpus) -> str:
-    classes = f"{len(corpus.labels):,} classes" if corpus.labels else "no labels"
-    return f"{len(corpus):,} documents, {classes}"
+    classes = {0: "no labels", 1: "1 class"}.get(len(corpus.labels), f"{len(corpus.labels):,} classes")
+    return f"{counted(len(corpus), 'document')}, {classes}"
 
 
 def per_class(result: Result) -> pd.DataFrame:
@@ -53,7 +57,7 @@ def clusters(found: Clustering) -> pd.DataFrame:
 
 
 def clustering_line(found: Clustering) -> str:
-    line = f"{len(found.assignments):,} documents in {len(found.clusters)} clusters."
+    line = f"{counted(len(found.assignments), 'document')} in {counted(len(found.clusters), 'cluster')}."
     if not found.scores:
         return line
     return line + " Clustering F {f:.1%} (one cluster would give {baseline_f:.1%}), NMI {nmi:.3f}.".format(
@@ -61,25 +65,40 @@ def clustering_line(found: Clustering) -> str:
     )
 
 
-def paper_scores(table: pd.DataFrame, *measures: str) -> pd.DataFrame:
-    """A row per class, and a column for each scheme and measure."""
-    wide = pd.DataFrame({"Class": table["class"].unique()})
-    for scheme, rows in table.groupby("scheme", sort=False):
-        for name in measures:
-            wide[f"{scheme} {'F' if name == 'f1' else name}"] = rows[name].map(percent).to_numpy()
-    return wide
+def paper_scores(results: Mapping[str, Result], *measures: str) -> pd.DataFrame:
+    """A row per tested class, and a column for each scheme and measure."""
+    tested = {scheme: result.per_class[result.per_class["support"] > 0] for scheme, result in results.items()}
+    columns = {
+        f"{scheme} {'F' if name == 'f1' else name}": scores[name].map(percent)
+        for scheme, scores in tested.items()
+        for name in measures
+    }
+    return pd.DataFrame(columns).rename_axis("Class").reset_index()
 
 
-def paper_totals(summary: pd.DataFrame) -> pd.DataFrame:
-    return _with_interval(summary, "scheme").assign(Accuracy=summary["accuracy"].map(percent))
+def paper_totals(results: Mapping[str, Result]) -> pd.DataFrame:
+    """Verdicts belong to the leaderboard, which corrects for comparing many."""
+    rows = [
+        (scheme, percent(result.macro_f1), span(*result.macro_f1_interval), percent(result.accuracy))
+        for scheme, result in results.items()
+    ]
+    return pd.DataFrame(rows, columns=["Scheme", "Macro-F1", "95% interval", "Accuracy"])
+
+
+def p_value(p: float) -> str:
+    return "< 0.001" if p < 0.001 else f"{p:.3f}"
 
 
 def verdicts(table: pd.DataFrame) -> pd.DataFrame:
     compared = table["verdict"] != BASELINE
-    return _with_interval(table, "method").assign(
-        **{
+    return pd.DataFrame(
+        {
+            # A spreadsheet would take an ablation's "+ K" for a formula.
+            "Method": table["method"].str.replace(r"^\+ ", "… + ", regex=True),
+            "Macro-F1": table["macro_f1"].map(percent),
+            "95% interval": list(map(span, table["low"], table["high"])),
             "Difference": table["difference"].map(points).where(compared, ""),
-            "p (Holm)": table["p_value"].map(lambda p: "< 0.001" if p < 0.001 else f"{p:.3f}").where(compared, ""),
+            "p (Holm)": table["p_value"].map(p_value).where(compared, ""),
             "Verdict": table["verdict"],
         }
     )
@@ -98,27 +117,12 @@ def tuning(tuned: Tuned) -> pd.DataFrame:
 
 def settings_line(settings: Settings) -> str:
     """The scheme and classifier, then whatever else differs from the defaults."""
-    changed = changed_from_defaults(settings)
-    others = [f"{name} {_shown(value)}" for name, value in changed.items() if name not in ("scheme", "classifier")]
+    changed = changed_from_defaults(
+        settings if settings.scheme == CUSTOM else with_defaults(settings, FORMULAS.values())
+    )
+    others = [f"{name} {shown(value)}" for name, value in changed.items() if name not in ("scheme", "classifier")]
     return ", ".join([settings.scheme, settings.classifier, *others])
 
 
 def settings_table(settings: Settings) -> pd.DataFrame:
-    return pd.DataFrame([(name, _shown(value)) for name, value in vars(settings).items()], columns=["Setting", "Value"])
-
-
-def _shown(value: object) -> str:
-    if isinstance(value, tuple) and value:
-        return list_name(value) or f"({len(value)} words)"
-    if value is None:
-        return "not set"
-    if isinstance(value, bool | tuple):
-        return "on" if value else "off"
-    return f"{value:g}" if isinstance(value, float) else str(value)
-
-
-def _with_interval(table: pd.DataFrame, name: str) -> pd.DataFrame:
-    intervals = list(map(span, table["low"], table["high"]))
-    return pd.DataFrame(
-        {name.capitalize(): table[name], "Macro-F1": table["macro_f1"].map(percent), "95% interval": intervals}
-    )
+    return pd.DataFrame([(name, shown(value)) for name, value in vars(settings).items()], columns=["Setting", "Value"])

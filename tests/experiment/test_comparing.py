@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -8,7 +9,7 @@ from sklearn.svm import LinearSVC
 from stclib import Settings
 from stclib.experiment import compare, significance
 from stclib.experiment.folds import MAJORITY, SCIKIT_LEARN
-from stclib.experiment.sweep import Sweep
+from stclib.experiment.significance import BETTER, UNCLEAR
 from tests.made import EQUAL_METHODS, FIELDS, experiment_on, random_frame, twin_zones_frame
 
 
@@ -27,21 +28,22 @@ def test_equal_methods_are_seldom_called_different():
     """benchmarks/false_alarms.py runs many more."""
     verdicts = []
     for seed in range(60):
-        sweep = Sweep(experiment_on(twin_zones_frame(seed, 120)).training_folds(Settings(), compare.REPEATS))
-        table = compare.leaderboard(sweep, EQUAL_METHODS, "titles")
+        table = compare.leaderboard(twin_zones_frame(seed, 120), EQUAL_METHODS)
         verdicts.append(table.set_index("method").loc["abstracts", "verdict"])
     assert stats.binomtest(60 - verdicts.count(significance.UNCLEAR), 60, 0.05, "greater").pvalue > 0.05
 
 
 def test_the_leaderboard_has_both_baselines_and_real_differences_are_named(news):
-    sweep = Sweep(news.training_folds(Settings(), compare.REPEATS))
+    comparison = compare.Comparison(news, Settings())
     methods = compare.contenders(Settings(), ["tfidf", "bm25f"], ["centroid", "naive-bayes"])
-    table = compare.leaderboard(sweep, methods).set_index("method")
+    table = comparison.leaderboard(methods).set_index("method")
     assert len(table) == 6
     assert table["macro_f1"].is_monotonic_decreasing
     assert table.loc[[SCIKIT_LEARN, MAJORITY], "verdict"].tolist() == ["baseline", "worse"]
-    assert set(compare.leaderboard(sweep, methods, MAJORITY)["verdict"]) == {"better", "baseline"}
-    assert not set(np.concatenate([np.concatenate(split) for split in sweep.folds.splits])) & set(news.holdout.test)
+    assert set(comparison.leaderboard(methods, MAJORITY)["verdict"]) == {"better", "baseline"}
+    assert not set(np.concatenate([np.concatenate(split) for split in comparison.sweep.folds.splits])) & set(
+        news.holdout.test
+    )
 
 
 def test_the_scikit_learn_baseline_is_scikit_learns():
@@ -59,8 +61,51 @@ def test_the_scikit_learn_baseline_is_scikit_learns():
 @pytest.mark.parametrize(("scheme", "factor"), [("improved-itc", "+ E"), ("contrast-itc", "+ K")])
 def test_the_ablations_steps_add_up_to_the_whole(news, scheme, factor):
     settings = Settings(scheme=scheme)
-    sweep = Sweep(news.training_folds(settings))
-    table = compare.ablation(sweep, compare.ablation_steps(settings))
+    comparison = compare.Comparison(news, settings)
+    table = comparison.ablation()
     assert table["method"].tolist() == ["tf · idf", "+ log tf", factor, "+ zone weights", "+ evenness"]
-    whole, plain = sweep.scores([settings, Settings(scheme="tfidf")]).mean(axis=1)
+    whole, plain = comparison.sweep.scores([settings, Settings(scheme="tfidf")]).mean(axis=1)
     assert table["difference"].sum() == pytest.approx(whole - plain)
+
+
+class Reader:
+    """Reads the class from the text, but is wrong wherever it meets its word."""
+
+    def __init__(self, word):
+        self.word = word
+
+    def fit(self, texts, labels):
+        return self
+
+    def predict(self, texts):
+        return ["b" if self.word in text else text[0] for text in texts]
+
+
+@pytest.mark.parametrize(("differing", "copies", "verdict"), [(5, 1, UNCLEAR), (5, 6, UNCLEAR), (20, 1, BETTER)])
+def test_the_leaderboard_needs_more_than_a_few_differing_texts(differing, copies, verdict):
+    rows = [(label, f"{label} w{number}", "train") for label in "ab" for number in range(50)]
+    rows += [("a", f"a w{number} trap", "train") for number in range(differing)] * copies
+    frame = pd.DataFrame([*rows, ("a", "a", "test"), ("b", "b", "test")], columns=["label", "body", "split"])
+    for seed in range(5):
+        table = compare.leaderboard(experiment_on(frame, seed=seed), {"old": Reader("trap"), "new": Reader("never")})
+        assert table[["method", "verdict"]].iloc[0].tolist() == ["new", verdict]
+
+
+def test_the_papers_experiment_names_what_differs_from_its_set_up(news):
+    assert compare.Comparison(news, Settings(scheme="bm25f", classifier="svm", subwords=True)).paper_note == ""
+    note = compare.Comparison(news, Settings(entropy="collection", select="df", a=2)).paper_note
+    assert note.endswith("a is 2, entropy is collection, select is df.")
+
+
+def test_the_baseline_is_under_the_same_threshold(news):
+    settings = Settings(scheme="tfidf", min_confidence=0.05)
+    assert news.evaluate(settings).unlabelled
+    assert news.evaluate(settings).gain_over(news.evaluate(compare.plain_tfidf(settings))) == (0, 0, 0)
+
+
+def test_named_formulas_stand_side_by_side(news):
+    formulas = {"same": Settings(scheme="custom", local_formula="tf", global_formula="idf")}
+    formulas["flat"] = formulas["same"].replace(global_formula="1")
+    methods = compare.contenders(Settings(), ["tfidf", "same", "flat"], formulas=formulas)
+    scores = compare.Comparison(news, Settings()).leaderboard(methods).set_index("method")["macro_f1"]
+    assert scores["same, centroid"] == scores["tfidf, centroid"] != scores["flat, centroid"]

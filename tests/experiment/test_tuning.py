@@ -1,10 +1,12 @@
+from itertools import combinations, product
+
 import numpy as np
 import pytest
 
 from stclib import Settings
 from stclib.experiment import tune
 from stclib.experiment.folds import SCIKIT_LEARN
-from stclib.experiment.landscape import grid_points, landscape
+from stclib.experiment.landscape import grid_points, landscape, tunable_weights
 from stclib.experiment.sweep import Sweep
 from tests.made import experiment_on, random_frame
 
@@ -73,6 +75,28 @@ def test_the_heat_map_marks_the_current_and_the_best_point(news):
     table = landscape(Sweep(news.training_folds(settings)), settings, names)
     assert table.loc[table["current"], names].to_numpy().tolist() == [[0.75, 0.5]]
     assert table.loc[table["best"], "macro_f1"].tolist() == [table["macro_f1"].max()]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_no_heat_map_beats_a_thorough_search(seed):
+    experiment, start = experiment_on(random_frame(seed, signal=0.06).drop(columns="abstract")), Settings(a=0.7)
+    sweep = Sweep(experiment.training_folds(start))
+    search = tune.Search(experiment, sweep, start, trials=5, thorough=True)
+    search.run()
+    tuned = search.outcome()
+    for centre, axes in product([start, tuned.settings], combinations(tunable_weights(experiment, start), 2)):
+        assert not tuned.beaten_by(landscape(sweep, centre, axes)["macro_f1"].max())
+    assert tuned.beaten_by(tuned.cv_macro_f1 + 0.01)
+
+
+def test_points_at_which_a_formula_fails_are_passed_over():
+    start = Settings(scheme="custom", local_formula="tf / (a + 0 * U)", global_formula="idf")
+    experiment = experiment_on(random_frame(0))
+    sweep = Sweep(experiment.training_folds(start))
+    search = tune.Search(experiment, sweep, start)
+    search.run()
+    assert "1 setting could not run" in search.outcome().notes[0]
+    assert landscape(sweep, start, ["a"])["a"].min() == 0.25
 
 
 METHODS = [*grid_points(Settings(), ["a"]), Settings(classifier="svm"), Settings(select="ts"), SCIKIT_LEARN]

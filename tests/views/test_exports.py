@@ -10,7 +10,6 @@ import pytest
 
 import stclib
 from stclib import Settings
-from stclib.experiment.compare import paper_table
 from stclib.views import exports, reproduce
 from stclib.views.bars import f_score_bars
 from stclib.views.comparisons import paper_figure
@@ -55,7 +54,7 @@ def test_markdown_and_latex_are_escaped():
 
 def test_charts_save_with_their_labels_as_text():
     result = experiment_on(markup_frame()).evaluate()
-    figure = paper_figure(paper_table({"itc": result}), 10)
+    figure = paper_figure({"itc": result}, 10)
     for chart in (f_score_bars(result, 10), confusion_matrix(result, 10), figure):
         assert set(ElementTree.fromstring(chart.svg()).itertext()) >= set(MARKUP_LABELS)
         assert chart.png().startswith(b"\x89PNG")

@@ -1,0 +1,142 @@
+"""LaTeX tables that stay on the page: long text wraps, and a table too wide or too long goes on in another block."""
+
+import math
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from stclib.views.latex_text import escaped, fonts_for, longest_word, needs_unicode_engine, tidy, width
+
+# In ems of \footnotesize, on the narrow page of LaTeX's article class. A narrower one scales the block down.
+_LINE, _GAP, _NAMES, _LONGEST_WORD = 41.0, 0.95, 9.0, 7.0
+_LINES_ON_A_PAGE = 44
+_FIGURES = re.compile(r"(?:[^A-Za-z\u0100-\U0010ffff]|–| to ){0,24}")
+
+_OPENING = r"""\expandafter\ifx\csname @nodocument\endcsname\relax
+  \def\stclibStart{}\def\stclibEnd{}%%
+\else
+  \def\stclibStart{\documentclass{article}\usepackage{%s}\begin{document}}\def\stclibEnd{\end{document}}%%
+\fi
+\stclibStart
+\begingroup
+\providecommand{\toprule}{\hline}\providecommand{\midrule}{\hline}\providecommand{\bottomrule}{\hline}
+\long\def\stclibFit#1{\sbox0{\footnotesize\setlength{\tabcolsep}{4pt}#1}%%
+  \ifdefined\resizebox
+    \ifdim\wd0>\linewidth \sbox0{\resizebox{\linewidth}{!}{\usebox0}}\fi
+    \ifdim\dimexpr\ht0+\dp0>.85\textheight \sbox0{\resizebox*{!}{.85\textheight}{\usebox0}}\fi
+  \fi\usebox0}"""
+_NO_FONTSPEC = r"\ifdefined\fontspec\else\errmessage{This table needs XeLaTeX or LuaLaTeX, and the package fontspec}\fi"
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    shown: pd.DataFrame
+    caption: str = ""
+    name: str = "Table"  # of its sheet in a workbook
+    numbers: pd.DataFrame | None = None  # unrounded, for a spreadsheet
+    bold: Collection[tuple[int, int]] = ()  # rows and columns
+
+
+def latex(tables: pd.DataFrame | Sequence[Table], paragraphs: Sequence[str] = ()) -> str:
+    """A file that compiles as it is, and that a paper can also `\\input`. Its first line names the engine."""
+    tables = [Table(tables)] if isinstance(tables, pd.DataFrame) else tables
+    grids = [[list(map(tidy, row)) for row in [each.shown.columns, *each.shown.to_numpy(object)]] for each in tables]
+    paragraphs = list(map(tidy, paragraphs))
+    cells = {cell for grid in grids for row in grid for cell in row}
+    text = " ".join([*cells, *(tidy(table.caption) for table in tables), *paragraphs])
+    is_unicode, fonts = needs_unicode_engine(text), fonts_for(text)
+    packages = "booktabs,graphicx" + ",fontspec" * is_unicode
+    lines = [
+        f"% !TEX program = {'xelatex' if is_unicode else 'pdflatex'}",
+        "% Needs XeLaTeX or LuaLaTeX: pdfLaTeX lacks some of its letters." if is_unicode else "% Any engine will do.",
+        *(f"% Needs one of these fonts: {', '.join(names)}." for names in fonts.values()),
+        f"% Compile it as it is, or \\input it in a paper that has \\usepackage{{{packages}}}.",
+        _OPENING % packages,
+        *([_NO_FONTSPEC] if is_unicode else []),
+        *(_font_command(script, names) for script, names in fonts.items()),
+        *(_table(table, grid) for table, grid in zip(tables, grids, strict=True)),
+        *(f"\n{{\\small\\raggedright {escaped(paragraph, _LINE / 3)}\\par\\smallskip}}" for paragraph in paragraphs),
+    ]
+    return "\n".join([*lines, r"\endgroup", r"\stclibEnd", ""])
+
+
+def _font_command(script: str, names: Sequence[str]) -> str:
+    choice = rf"\setfontfamily\stclib{script}{{{names[0]}}}"  # with none installed, the error names this one
+    for name in reversed(names):
+        choice = rf"\IfFontExistsTF{{{name}}}{{\setfontfamily\stclib{script}{{{name}}}}}{{%" + f"\n  {choice}}}"
+    return choice
+
+
+def _table(table: Table, grid: list[list[str]]) -> str:
+    first, *rest = (f"\\stclibFit{{{block}}}" for block in _blocks(grid, table.bold))
+    caption = f"\\caption{{{escaped(tidy(table.caption), _LINE / 3)}}}\\smallskip\n" if table.caption else ""
+    if not rest:
+        return f"\n\\begin{{table}}[htbp]\\centering\n{caption}{first}\n\\end{{table}}"
+    # LaTeX can hold only so many floats, so a table of several blocks stays where it is.
+    parts = [rf"\expandafter\def\csname @captype\endcsname{{table}}{caption}{first}", *rest]
+    return "".join(
+        f"\n\\par\\medskip\\noindent\\begin{{minipage}}{{\\linewidth}}\\centering\n{part}\n\\end{{minipage}}\\par\\medskip\n"
+        for part in parts
+    )
+
+
+def _blocks(grid: list[list[str]], bold: Collection[tuple[int, int]]) -> Iterator[str]:
+    """Each block repeats the header and the first column."""
+    columns = list(zip(*grid, strict=True))
+    is_text = [not all(map(_FIGURES.fullmatch, cells[1:])) for cells in columns]
+    most = [max(map(width, cells)) for cells in columns]
+    least = [
+        max(
+            width(cell) if row and not text else min(longest_word(cell), _LONGEST_WORD)
+            for row, cell in enumerate(cells)
+        )
+        for cells, text in zip(columns, is_text, strict=True)
+    ]
+    least[0] = max(least[0], min(most[0], _NAMES))
+    for group in _column_groups(least):
+        spare = max(0, _LINE - sum(least[column] + _GAP for column in group))
+        share = min(1, spare / max(1e-9, sum(most[column] - least[column] for column in group)))
+        widths = {column: least[column] + share * (most[column] - least[column]) + 0.01 for column in group}
+        header, *rows = (
+            " & ".join(_cell(cells[c], widths[c], is_text[c], row == 0, (row - 1, c) in bold) for c in group) + r" \\"
+            for row, cells in enumerate(grid)
+        )
+        heights = [max(_lines(cells[column], widths[column]) for column in group) for cells in grid]
+        layout = "".join("l" if is_text[column] or not column else "r" for column in group)
+        for page in _runs(heights[1:], _LINES_ON_A_PAGE - heights[0]):
+            body = [r"\toprule", header, r"\midrule", *(rows[row] for row in page), r"\bottomrule"]
+            yield "\n".join([rf"\begin{{tabular}}{{{layout}}}", *body, r"\end{tabular}"])
+
+
+def _column_groups(widths: list[float]) -> list[list[int]]:
+    """As few as fit, and of about equal width."""
+    sizes, room = [each + _GAP for each in widths[1:]], _LINE - widths[0] - _GAP
+    while len(_runs(sizes, room - 1)) == len(_runs(sizes, room)) > 1 and room > max(sizes):
+        room -= 1
+    return [[0, *(column + 1 for column in run)] for run in _runs(sizes, room)]
+
+
+def _runs(sizes: Sequence[float], room: float) -> list[list[int]]:
+    runs: list[list[int]] = [[]]
+    used = 0.0
+    for place, size in enumerate(sizes):
+        if runs[-1] and used + size > room:
+            runs.append([])
+            used = 0
+        runs[-1].append(place)
+        used += size
+    return runs
+
+
+def _lines(text: str, line: float) -> int:
+    return 1 if width(text) <= line else math.ceil(1.25 * width(text) / line)
+
+
+def _cell(text: str, line: float, is_text: bool, is_header: bool, is_bold: bool) -> str:
+    if width(text) > line:
+        place, side = "b" if is_header else "t", "right" if is_text else "left"
+        return rf"\parbox[{place}]{{{line:.1f}em}}{{\ragged{side}\strut{{}}{escaped(text, line)}\strut}}"
+    content = escaped(text if is_text else re.sub(r"(?<!\S)-(?=\d)", "−", text))
+    return rf"\textbf{{{content}}}" if is_bold else content
