@@ -98,11 +98,20 @@ def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> No
 def markdown(table: pd.DataFrame, bold: Collection[tuple[int, int]] = ()) -> str:
     """`bold` holds rows and columns."""
     header, *rows = (
-        [f"**{cell}**" if (row, column) in bold else cell for column, cell in enumerate(map(markdown_text, cells))]
+        [f"**{cell}**" if (row, column) in bold else cell for column, cell in enumerate(map(_markdown_cell, cells))]
         for row, cells in enumerate([table.columns, *table.to_numpy(object)], -1)
     )
     return "".join(f"| {' | '.join(row)} |\n" for row in [header, ["---"] * len(header), *rows])
 
 
-def markdown_text(value: object) -> str:
-    return re.sub(r"[\s\x00-\x1f\x7f-\x9f]+", " ", str(value)).translate(_MARKDOWN)
+def markdown_text(text: str) -> str:
+    """Prose stays readable: only what could begin markup is escaped."""
+    return re.sub(r"[\\`*\[\]<>&$~#|{]|:(?=\S)|(?<![^\W_])_", r"\\\g<0>", _one_line(text))
+
+
+def _markdown_cell(value: object) -> str:
+    return _one_line(str(value)).translate(_MARKDOWN)
+
+
+def _one_line(text: str) -> str:
+    return re.sub(r"[\s\x00-\x1f\x7f-\x9f]+", " ", text)
