@@ -1,15 +1,17 @@
 """K-means on the selected terms. Labels only ever score the clusters."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from stclib.catalogue import SELECTORS, usable_selectors
-from stclib.classifiers import DENSE_CELLS, fit_quietly
+from stclib.classifiers import DENSE_CELLS, centroid, fit_quietly
+from stclib.corpus.corpus import Corpus
 from stclib.errors import StclibError
+from stclib.experiment.neighbours import NeighbourGraph
 from stclib.experiment.scores import f_scores
 from stclib.model.training import TrainingSet
 from stclib.settings import Settings, scheme_needs_labels
@@ -24,6 +26,7 @@ _TOP_TERMS = 10
 class Clustering:
     settings: Settings
     assignments: np.ndarray  # numbered from 1, the largest cluster first
+    closeness: np.ndarray  # each document's cosine to its cluster's centre
     clusters: pd.DataFrame  # cluster, size, terms
     scores: dict[str, float]  # f, nmi, baseline_f; empty with no labels
     notes: tuple[str, ...]
@@ -39,24 +42,22 @@ class Clustering:
         }
 
 
-def cluster(training: TrainingSet, settings: Settings, clusters: int | None = None, seed: int = 0) -> Clustering:
-    from sklearn.cluster import KMeans
+def cluster(
+    training: TrainingSet, settings: Settings, clusters: int | Literal["auto"] | None = None, seed: int = 0
+) -> Clustering:
+    """`auto` chooses the number from the texts alone. None is the number of classes, or 5 with no labels."""
     from sklearn.metrics import normalized_mutual_info_score
 
     _refuse_labels(settings)
     classes, documents = training.stats.classes, len(training.index)
-    if clusters is None:
-        clusters = min(UNLABELLED_CLUSTERS, documents) if classes is None else len(training.codes)
-    if not 1 <= clusters <= documents:
-        raise StclibError(f"The number of clusters must be from 1 to {documents:,}, the number of documents.")
     embedded = training.embedded(settings)
     vectors = embedded.vectors(settings)
-    if clusters * vectors.shape[1] > 2 * DENSE_CELLS:
-        raise StclibError(
-            f"K-means would hold {clusters:,} centres of {vectors.shape[1]:,} features in memory. "
-            "Ask for fewer clusters, or keep fewer terms with min_df or a selector."
-        )
-    fitted = fit_quietly(KMeans(clusters, n_init=_STARTS, random_state=seed), vectors, None)
+    graph = NeighbourGraph(vectors, seed)
+    if clusters == "auto":
+        clusters = graph.natural_count()
+    elif clusters is None:
+        clusters = min(UNLABELLED_CLUSTERS, documents) if classes is None else len(training.codes)
+    fitted = _k_means(vectors, clusters, graph, seed)
     sizes = np.bincount(fitted.labels_, minlength=clusters)
     order = np.argsort(-sizes, kind="stable")
     assignments = np.argsort(order)[fitted.labels_]
@@ -74,7 +75,18 @@ def cluster(training: TrainingSet, settings: Settings, clusters: int | None = No
             "nmi": float(normalized_mutual_info_score(classes, assignments)),
             "baseline_f": clustering_f(classes, np.zeros(documents, int)),
         }
-    return Clustering(settings, assignments + 1, table, scores, training.notes(settings))
+    closeness = _closeness(vectors, assignments)
+    return Clustering(settings, assignments + 1, closeness, table, scores, training.notes(settings))
+
+
+def members(found: Clustering, corpus: Corpus, documents: np.ndarray) -> pd.DataFrame:
+    """The clustered `documents` by cluster, the most typical first."""
+    table = pd.DataFrame({"cluster": found.assignments, "cosine": found.closeness, "row": corpus.rows[documents]})
+    if corpus.codes is not None:
+        table["label"] = pd.array(corpus.labels, dtype="str").take(corpus.codes[documents])
+    for name in corpus.filled_fields:
+        table[name] = corpus.texts[name].array.take(documents)
+    return table.sort_values(["cluster", "cosine"], ascending=[True, False], kind="stable")
 
 
 def clustering_f(classes: np.ndarray, assignments: np.ndarray) -> float:
@@ -83,6 +95,29 @@ def clustering_f(classes: np.ndarray, assignments: np.ndarray) -> float:
     class_sizes = shared.sum(axis=1)
     best = f_scores(shared, shared.sum(axis=0), class_sizes[:, None]).max(axis=1)
     return float(best @ class_sizes / len(classes))
+
+
+def _k_means(vectors: sparse.csr_array, clusters: int, graph: NeighbourGraph, seed: int) -> Any:
+    """The tightest result from the graph's groups and from random starts."""
+    from sklearn.cluster import KMeans
+
+    documents, features = vectors.shape
+    if not 1 <= clusters <= documents:
+        raise StclibError(f"The number of clusters must be from 1 to {documents:,}, the number of documents.")
+    if clusters * features > 2 * DENSE_CELLS:
+        raise StclibError(
+            f"K-means would hold {clusters:,} centres of {features:,} features in memory. "
+            "Ask for fewer clusters, or keep fewer terms with min_df or a selector."
+        )
+    starts = [KMeans(clusters, n_init=_STARTS, random_state=seed)]
+    if (centres := graph.centres(clusters)) is not None:
+        starts.append(KMeans(clusters, init=centres, n_init=1))
+    return min((fit_quietly(start, vectors, None) for start in starts), key=lambda fitted: round(fitted.inertia_, 8))
+
+
+def _closeness(vectors: sparse.csr_array, assignments: np.ndarray) -> np.ndarray:
+    centres = centroid(vectors, assignments)
+    return centres.in_blocks(vectors, lambda cosines, rows: (cosines[np.arange(len(cosines)), assignments[rows]],))[0]
 
 
 def _largest(values: np.ndarray) -> np.ndarray:
