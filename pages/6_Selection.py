@@ -3,16 +3,15 @@
 import streamlit as st
 
 from stclib.catalogue import SELECTORS, usable_selectors
-from stclib.experiment import clustering, term_tables
-from stclib.settings import DEFAULT_KEEP, effective
+from stclib.experiment import term_tables
+from stclib.settings import DEFAULT_KEEP
 from stclib.ui import display
-from stclib.ui.controls import tabs
+from stclib.ui.controls import choice, tabs
 from stclib.ui.page import page
 from stclib.ui.pickers import pick_document
-from stclib.ui.selection import pinto_button, size_curves, usable
+from stclib.ui.selection import clusters_panel, pinto_button, size_curves, usable
 from stclib.ui.sidebar import beta_input
 from stclib.ui.text import literal, notice
-from stclib.views import tables
 from stclib.views.bars import histogram
 from stclib.views.curves import frequency_chart
 
@@ -33,7 +32,8 @@ with page("Selection", needs_labels=False) as work:
 
     if ranked.open:
         with ranked:
-            name = st.selectbox("Rank by", selectors, selectors.index(settings.select or "df"), width=260)
+            binding = choice(work, "rank_by", settings.select or "df", among=selectors, about=settings.select or "")
+            name = st.selectbox("Rank by", selectors, width=260, **binding)
             chosen = settings.replace(select=name)
             literal(f"{SELECTORS[name].title}, on {scope}. {SELECTORS[name].summary}", quiet=True)
             with st.spinner("Ranking…", show_time=True):
@@ -54,8 +54,10 @@ with page("Selection", needs_labels=False) as work:
     if overlap.open:
         with overlap:
             left, middle, right = st.columns(3)
-            first, second = (left.selectbox("One selector", selectors), middle.selectbox("Another", selectors, 2))
-            keep = right.text_input("Terms that each keeps", "100", placeholder=DEFAULT_KEEP).strip() or None
+            first = left.selectbox("One selector", selectors, **choice(work, "overlap_one", "df", among=selectors))
+            second = middle.selectbox("Another", selectors, **choice(work, "overlap_other", "tp", among=selectors))
+            binding = choice(work, "overlap_keep", "100")
+            keep = right.text_input("Terms that each keeps", placeholder=DEFAULT_KEEP, **binding).strip() or None
             with st.spinner("Ranking…", show_time=True):
                 groups = term_tables.overlap(
                     training, *(settings.replace(select=name, keep=keep) for name in (first, second))
@@ -84,14 +86,4 @@ with page("Selection", needs_labels=False) as work:
 
     if clusters.open:
         with clusters:
-            count = st.number_input("Clusters", 1, value=None, placeholder="automatic", width=200)
-            st.caption(
-                f"K-means on {scope}, with itc weights and the terms that the sidebar selects. Labels only score it."
-            )
-            itc = effective(work.settings.replace(scheme=clustering.SCHEME))
-            with st.spinner("Clustering…", show_time=True):
-                found = work.study.remember(
-                    ("clusters", itc, count), lambda: clustering.cluster(training, itc, count, work.experiment.seed)
-                )
-            notice("info", tables.clustering_line(found), *found.notes)
-            display.table(tables.clusters(found), "clusters")
+            clusters_panel(work)

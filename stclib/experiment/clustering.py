@@ -79,13 +79,12 @@ def cluster(
     return Clustering(settings, assignments + 1, closeness, table, scores, training.notes(settings))
 
 
-def members(found: Clustering, corpus: Corpus, documents: np.ndarray) -> pd.DataFrame:
-    """The clustered `documents` by cluster, the most typical first."""
-    table = pd.DataFrame({"cluster": found.assignments, "cosine": found.closeness, "row": corpus.rows[documents]})
+def members(found: Clustering, corpus: Corpus) -> pd.DataFrame:
+    """A clustered corpus's documents by cluster, the most typical first."""
+    table = pd.DataFrame({"cluster": found.assignments, "cosine": found.closeness, "row": corpus.rows})
     if corpus.codes is not None:
-        table["label"] = pd.array(corpus.labels, dtype="str").take(corpus.codes[documents])
-    for name in corpus.filled_fields:
-        table[name] = corpus.texts[name].array.take(documents)
+        table["label"] = pd.array(corpus.labels, dtype="str").take(corpus.codes)
+    table = table.join(corpus.texts[list(corpus.filled_fields)])
     return table.sort_values(["cluster", "cosine"], ascending=[True, False], kind="stable")
 
 

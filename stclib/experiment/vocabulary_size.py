@@ -9,26 +9,46 @@ import pandas as pd
 from stclib.experiment import clustering
 from stclib.experiment.experiment import Experiment
 from stclib.experiment.folds import Progress
+from stclib.experiment.significance import half_width
 from stclib.experiment.sweep import Sweep
 from stclib.selection.strength import EXACT_DOCUMENTS
 from stclib.settings import Settings
 
 TOLERANCE = 0.01
 CLUSTERING_SEEDS = 3
+_RESAMPLES = 60
 
 
 @dataclass(frozen=True, eq=False)
 class SizeCurves:
-    points: pd.DataFrame  # selector, terms, f
+    points: pd.DataFrame  # selector, terms, f, and its 95% interval: low, high
     all_terms: float
     vocabulary: int
     one_cluster: float | None
     notes: tuple[str, ...]
 
     @property
+    def peak(self) -> pd.Series | None:
+        """The best selection, if it is clearly better than all terms."""
+        best = self.points.loc[self.points["f"].idxmax()]
+        return best if best["low"] > self.all_terms + TOLERANCE else None
+
+    @property
+    def beats_one_cluster(self) -> pd.Series:
+        return self.points["low"] > (-1 if self.one_cluster is None else self.one_cluster)
+
+    @property
     def smallest(self) -> pd.Series | None:
-        """The fewest terms that come within one point of all terms."""
-        enough = self.points[self.points["f"] >= self.all_terms - TOLERANCE]
+        """The fewest terms within one point of `peak` or, with none, from which a curve stays that near all terms.
+
+        A lone lucky point on a jagged curve is no advice, nor is a clustering no better than one cluster.
+        """
+        points = self.points.sort_values("terms", ascending=False)
+        if (peak := self.peak) is not None:
+            is_near = points["f"] >= peak["f"] - TOLERANCE
+        else:
+            is_near = points.groupby("selector")["f"].cummin() >= self.all_terms - TOLERANCE
+        enough = points[is_near & self.beats_one_cluster[points.index]]
         return None if enough.empty else enough.sort_values(["terms", "f"], ascending=[True, False]).iloc[0]
 
 
@@ -48,30 +68,40 @@ def selections(experiment: Experiment, settings: Settings, selectors: Sequence[s
 def classification_curves(
     experiment: Experiment, sweep: Sweep, candidates: list[Settings], progress: Progress | None = None
 ) -> SizeCurves:
-    return _curves(experiment, candidates, sweep.scores(candidates, progress).mean(axis=1), None)
+    scores = sweep.scores(candidates, progress)
+    return _curves(experiment, candidates, scores.mean(axis=1), half_width(scores, sweep.folds.test_to_train), None)
 
 
 def clustering_curves(
     experiment: Experiment, candidates: list[Settings], progress: Progress | None = None
 ) -> SizeCurves:
     """K-means learns nothing from labels, so it needs no folds; seeds are averaged instead."""
-    training, scores, baseline = experiment.training_set(candidates[0]), [], None
+    training, scores, margins, baseline = experiment.training_set(candidates[0]), [], [], None
     for done, settings in enumerate(candidates, 1):
-        runs = [clustering.cluster(training, settings, seed=seed).scores for seed in range(CLUSTERING_SEEDS)]
-        scores.append(np.mean([run["f"] for run in runs]))
-        baseline = runs[0]["baseline_f"]
+        runs = [clustering.cluster(training, settings, seed=seed) for seed in range(CLUSTERING_SEEDS)]
+        scores.append(np.mean([run.scores["f"] for run in runs]))
+        margins.append(_margin(training.classes(), [run.assignments for run in runs]))
+        baseline = runs[0].scores["baseline_f"]
         if progress:
             progress(done / len(candidates))
-    return _curves(experiment, candidates, np.array(scores), baseline)
+    return _curves(experiment, candidates, np.array(scores), np.array(margins), baseline)
+
+
+def _margin(classes: np.ndarray, runs: list[np.ndarray]) -> float:
+    """How far F moves with the seed and with the documents that are scored. Seeds alone often agree exactly."""
+    random = np.random.default_rng(0)
+    draws = (random.integers(len(classes), size=len(classes)) for _ in range(_RESAMPLES))
+    return 1.96 * float(
+        np.std([clustering.clustering_f(classes[drawn], run[drawn]) for drawn in draws for run in runs])
+    )
 
 
 def _curves(
-    experiment: Experiment, candidates: list[Settings], scores: np.ndarray, baseline: float | None
+    experiment: Experiment, candidates: list[Settings], scores: np.ndarray, margins: np.ndarray, baseline: float | None
 ) -> SizeCurves:
     whole, *selected = candidates
-    points = pd.DataFrame(
-        {"selector": [each.select for each in selected], "terms": [each.keep for each in selected], "f": scores[1:]}
-    )
+    points = pd.DataFrame({"selector": [each.select for each in selected], "terms": [each.keep for each in selected]})
+    points = points.assign(f=scores[1:], low=(scores - margins).clip(0)[1:], high=(scores + margins).clip(0, 1)[1:])
     training = experiment.training_set(whole)
     sampled = len(training.index) > EXACT_DOCUMENTS and (points["selector"] == "ts").any()
     notes = (f"Term Strength uses a seeded sample of at most {EXACT_DOCUMENTS:,} documents.",) if sampled else ()

@@ -1,18 +1,28 @@
 """The Selection page's larger parts."""
 
+from typing import Literal
+
 import streamlit as st
 
-from stclib.catalogue import usable_selectors
+from stclib.catalogue import SELECTORS, usable_selectors
 from stclib.experiment import clustering, vocabulary_size
+from stclib.experiment.neighbours import MOST_GROUPS
 from stclib.experiment.vocabulary_size import SizeCurves
+from stclib.glossary import GLOSSARY
 from stclib.settings import Settings, effective, scheme_needs_labels
 from stclib.stop_lists import STOP_LISTS, likely_language
 from stclib.ui import display
+from stclib.ui.controls import action, choice
 from stclib.ui.text import notice
 from stclib.ui.waiting import asked, may_sweep, progress
 from stclib.ui.workspace import Workspace
-from stclib.views.chart import percent
+from stclib.views import tables
 from stclib.views.curves import size_chart
+from stclib.views.size_advice import advice, size_table
+
+TASKS = ["Classification", "Clustering"]
+_CLUSTERING_F = "How well each class is matched by its best cluster, averaged by the classes' sizes. 100% is perfect."
+_NMI = "NMI is 0 when the clusters say nothing about the classes, and 1 when they are the classes."
 
 
 def usable(work: Workspace) -> Settings:
@@ -33,9 +43,11 @@ def pinto_button(work: Workspace) -> None:
         "language", lambda: likely_language(" ".join(work.corpus.texts.head(50).to_numpy().ravel()))
     )
     with st.container(horizontal=True, vertical_alignment="center"):
-        language = st.selectbox("Language", languages, languages.index(guess), width=130, label_visibility="collapsed")
-        wanted = work.settings.replace(stop_words=language, stem=None if language == "chinese" else language)
-        st.button("Use Pinto's preprocessing", disabled=wanted == work.settings, on_click=work.use, args=(wanted,))
+        binding = choice(work, "selection_language", guess, among=languages, about=work.source.files[0].digest[:16])
+        language = st.selectbox("Language", languages, width=130, label_visibility="collapsed", **binding)
+        wanted = {"stop_words": language, "stem": None if language == "chinese" else language}
+        is_used = work.settings.replace(**wanted) == work.settings
+        st.button("Use Pinto's preprocessing", disabled=is_used, on_click=action(work, work.change, **wanted))
         st.caption("Removes stop words and stems. Without it, df and tp lead with the commonest little words.")
 
 
@@ -44,12 +56,13 @@ def size_curves(work: Workspace) -> None:
         notice("info", "Scoring a vocabulary needs labels. The other tabs work without them.")
         return
     task_place, selector_place = st.columns([1, 2])
-    task = task_place.segmented_control(
-        "Judged by", ["Classification", "Clustering"], default="Classification", required=True
+    binding = choice(work, "selection_task", TASKS[0], among=TASKS)
+    classifying = task_place.segmented_control("Judged by", TASKS, required=True, **binding) == TASKS[0]
+    usual, offered = ["df", "ts", "tp", "tp-per-text", "chi2", "ig"], usable_selectors(labels=classifying)
+    key, default = f"{'classifying' if classifying else 'clustering'}_selectors", [n for n in usual if n in offered]
+    selectors = selector_place.multiselect(
+        "Selectors", offered, help=_summaries(offered), **choice(work, key, default, among=offered)
     )
-    classifying = task == "Classification"
-    usual = ["df", "ts", "tp", "chi2", "ig"] if classifying else ["df", "ts", "tp"]
-    selectors = selector_place.multiselect("Selectors", usable_selectors(labels=classifying), usual)
     if not selectors:
         return
     candidates = vocabulary_size.selections(work.experiment, work.settings, selectors)
@@ -58,7 +71,11 @@ def size_curves(work: Workspace) -> None:
 
 
 def _classification(work: Workspace, candidates: list[Settings]) -> SizeCurves | None:
-    st.caption("Five-fold cross-validation on the training documents, with terms selected inside each fold.")
+    st.caption(
+        "Five-fold cross-validation inside the training documents, with terms selected in each fold. Each fit learns "
+        "from fewer texts than Home's and is scored on others, so the scores differ, and are usually lower.",
+        help=GLOSSARY["cross-validation"],
+    )
     sweep = work.study.sweep(work.settings)
     if not may_sweep(sweep, candidates, "Draw the curves"):
         return None
@@ -67,10 +84,13 @@ def _classification(work: Workspace, candidates: list[Settings]) -> SizeCurves |
 
 
 def _clustering(work: Workspace, candidates: list[Settings]) -> SizeCurves | None:
-    st.caption("K-means on the training documents' itc weights, the mean of three seeds. Labels only score it.")
-    itc = [
-        effective(each.replace(scheme=clustering.SCHEME, classifier="centroid", subwords=False)) for each in candidates
-    ]
+    st.caption(
+        "K-means on the training documents' itc weights of whole words, the mean of three seeds. Labels only score "
+        "it, by clustering F, which cannot be compared with Home's macro-F1.",
+        help=_CLUSTERING_F,
+    )
+    words = {"scheme": clustering.SCHEME, "classifier": "centroid", "subwords": False, "meaning": None}
+    itc = [effective(each.replace(**words)) for each in candidates]
     key = ("clustering curves", *itc)
     if key not in work.study.memory and not asked(
         "Draw the curves", f"It clusters at {len(itc)} vocabularies, so it waits for you."
@@ -80,18 +100,49 @@ def _clustering(work: Workspace, candidates: list[Settings]) -> SizeCurves | Non
         return work.study.remember(key, lambda: vocabulary_size.clustering_curves(work.experiment, itc, step))
 
 
+def _summaries(names: list[str]) -> str:
+    return "\n".join(f"- **{name}**: {SELECTORS[name].title}. {SELECTORS[name].summary}" for name in names)
+
+
 def _show(work: Workspace, curves: SizeCurves) -> None:
-    whole = f"{percent(curves.all_terms)} with all {curves.vocabulary:,}"
     with st.container(horizontal=True, vertical_alignment="center"):
-        if (smallest := curves.smallest) is None:
-            notice("info", f"No smaller vocabulary here comes within one point of the {whole} terms.")
-        else:
-            choice = {"select": smallest["selector"], "keep": int(smallest["terms"])}
-            notice(
-                "success",
-                f"Smallest within one point: {choice['keep']:,} terms by {choice['select']} score "
-                f"{percent(smallest['f'])}, against {whole}.",
-            )
-            st.button("Apply to the sidebar", type="primary", on_click=work.change, kwargs=choice)
+        smallest = curves.smallest
+        notice("info" if smallest is None else "success", advice(curves))
+        if smallest is not None:
+            apply = action(work, work.change, select=smallest["selector"], keep=int(smallest["terms"]))
+            st.button("Apply to the sidebar", type="primary", on_click=apply)
     display.chart(size_chart(curves))
+    st.caption("Bands and brackets are 95% intervals: where they overlap, the selectors may be equally good.")
+    display.table(size_table(curves), "vocabulary-size", rows=12, for_papers=True)
     notice("info", *curves.notes)
+
+
+def clusters_panel(work: Workspace) -> None:
+    """Every document is clustered, as by the command. Nothing here is learnt from a label, or feeds a score."""
+    corpus, itc = work.corpus, effective(work.settings.replace(scheme=clustering.SCHEME))
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        binding = choice(work, "cluster_count", None, within=(1, len(corpus)), about=work.study.digest)
+        count = st.number_input("Clusters", 1, len(corpus), None, placeholder="automatic", width=150, **binding)
+        st.caption(
+            "K-means on all documents, with itc weights and the terms that the sidebar selects. Labels only score it. "
+            f"Automatic finds the number, up to {MOST_GROUPS}, from how the texts resemble each other.",
+            help=f"Clustering F: {_CLUSTERING_F} {_NMI}",
+        )
+    wanted: int | Literal["auto"] = int(count) if count else "auto"
+    with st.spinner("Clustering…", show_time=True):
+        found = work.study.remember(
+            ("clusters", itc, wanted),
+            lambda: clustering.cluster(work.experiment.whole_set(itc), itc, wanted, work.experiment.seed),
+        )
+    notice("info", tables.clustering_line(found), *found.notes)
+    display.table(tables.clusters(found), "clusters")
+    members, numbers = clustering.members(found, corpus), [0, *found.clusters["cluster"].tolist()]
+    shown = st.selectbox(
+        "Members, the most typical first",
+        numbers,
+        format_func=lambda number: f"Cluster {number}" if number else "Every cluster",
+        help="`cosine` is the document's likeness to its cluster's centre.",
+        width=260,
+        **choice(work, "cluster_shown", 0, among=numbers),
+    )
+    display.table(members[members["cluster"] == shown] if shown else members, "cluster-members")

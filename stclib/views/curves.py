@@ -1,5 +1,7 @@
 """Line charts: a weight's curve, vocabulary size, coverage, and a document's frequencies."""
 
+from collections.abc import Mapping
+
 import altair as alt
 import pandas as pd
 
@@ -34,7 +36,7 @@ def _dots(chart: alt.Chart) -> alt.Chart:
 
 
 @built_once
-def _banded(title: str) -> alt.TopLevelMixin:
+def banded(title: str) -> alt.TopLevelMixin:
     along = base().encode(x=alt.X("value:Q", title=title))
     y = alt.Y("low:Q", title="Macro-F1", scale=_ZOOMED, axis=zoomed_percent_axis())
     band = along.mark_area(color=ACCENT, opacity=0.16, aria=False).encode(y=y, y2="high:Q")
@@ -45,7 +47,7 @@ def _banded(title: str) -> alt.TopLevelMixin:
 def weight_curve(table: pd.DataFrame, name: str) -> Chart:
     data = table[["macro_f1", "low", "high", "current"]].assign(value=table[name])
     data["description"] = f"{WEIGHTS[name]} " + data["value"].map("{:g}: ".format) + data["macro_f1"].map(percent)
-    return Chart(f"curve-{name}", data, _banded(WEIGHTS[name]), 150)
+    return Chart(f"curve-{name}", data, banded(WEIGHTS[name]), 150)
 
 
 @built_once
@@ -66,11 +68,14 @@ def _by_size(title: str, selectors: tuple[str, ...]) -> alt.TopLevelMixin:
                 ),
             ),
             y=alt.Y("f:Q", title=title, scale=_ZOOMED, axis=zoomed_percent_axis()),
-            color=alt.Color("selector:N", title=None, scale=colour, legend=alt.Legend(orient="top")),
+            color=alt.Color("selector:N", title=None, scale=colour, legend=alt.Legend(orient="top", symbolOpacity=1)),
         )
     )
     dots = lines.mark_point(filled=True, size=70, opacity=1).encode(
         shape=alt.Shape("selector:N", title=None, scale=shape), tooltip="description:N"
+    )
+    bands = lines.mark_area(opacity=0.1, aria=False).encode(
+        y=alt.Y("low:Q", title=title), y2="high:Q", color=alt.Color("selector:N", title=None, scale=colour)
     )
     ring = lines.transform_filter("datum.smallest").mark_point(size=420, aria=False).encode(color=alt.value(INK))
     references = base().transform_filter("datum.reference != ''").encode(y="f:Q")
@@ -78,6 +83,7 @@ def _by_size(title: str, selectors: tuple[str, ...]) -> alt.TopLevelMixin:
         x=alt.value(0), text="description:N"
     )
     return alt.layer(
+        bands,
         references.mark_rule(color=NEUTRAL, strokeDash=[5, 4], strokeWidth=1.5),
         names,
         lines.mark_line(aria=False),
@@ -86,19 +92,26 @@ def _by_size(title: str, selectors: tuple[str, ...]) -> alt.TopLevelMixin:
     )
 
 
+def size_lines(points: pd.DataFrame, references: Mapping[str, float], title: str) -> Chart:
+    """`points` has selector, terms and f; `low` and `high` add bands, and `smallest` a ring. References are dashed."""
+    data = points.assign(reference="", smallest=points.get("smallest", False))
+    data = data.assign(low=points.get("low", points["f"]), high=points.get("high", points["f"]))
+    data["description"] = data["selector"] + data["terms"].map(", {:,} terms: ".format) + data["f"].map(percent)
+    levels = pd.DataFrame(
+        {"reference": name, "f": f, "description": f"{name}: {percent(f)}", "smallest": False, "selector": ""}
+        for name, f in references.items()
+    )
+    spec = _by_size(title, tuple(data["selector"].unique()))
+    return Chart("vocabulary-size", pd.concat([data, levels], ignore_index=True), spec, 300)
+
+
 def size_chart(curves: SizeCurves) -> Chart:
     smallest = curves.smallest
-    data = curves.points.assign(reference="", smallest=smallest is not None and curves.points.index == smallest.name)
-    data["description"] = data["selector"] + data["terms"].map(", {:,} terms: ".format) + data["f"].map(percent)
-    levels = {f"all {curves.vocabulary:,} terms": curves.all_terms, "one cluster": curves.one_cluster}
-    references = pd.DataFrame(
-        {"reference": name, "f": f, "description": f"{name}: {percent(f)}", "smallest": False, "selector": ""}
-        for name, f in levels.items()
-        if f is not None
-    )
-    title = "Macro-F1" if curves.one_cluster is None else "Clustering F"
-    spec = _by_size(title, tuple(data["selector"].unique()))
-    return Chart("vocabulary-size", pd.concat([data, references], ignore_index=True), spec, 330)
+    points = curves.points.assign(smallest=smallest is not None and curves.points.index == smallest.name)
+    levels = {f"all {curves.vocabulary:,} terms": curves.all_terms}
+    if curves.one_cluster is None:
+        return size_lines(points, levels, "Macro-F1")
+    return size_lines(points, levels | {"one cluster": curves.one_cluster}, "Clustering F")
 
 
 @built_once
