@@ -69,7 +69,7 @@ def classification_curves(
     experiment: Experiment, sweep: Sweep, candidates: list[Settings], progress: Progress | None = None
 ) -> SizeCurves:
     scores = sweep.scores(candidates, progress)
-    return _curves(experiment, candidates, scores.mean(axis=1), half_width(scores, sweep.folds.test_to_train), None)
+    return _curves(experiment, candidates, scores.mean(axis=1), half_width(scores, sweep.test_to_train), None)
 
 
 def clustering_curves(
