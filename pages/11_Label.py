@@ -1,0 +1,29 @@
+"""Label the most useful texts, check the doubtful labels, and see whether more would pay."""
+
+import streamlit as st
+
+from stclib.ui.controls import tabs
+from stclib.ui.labelling.checking import check_labels
+from stclib.ui.labelling.common import keys_html
+from stclib.ui.labelling.next_text import label_next
+from stclib.ui.labelling.saving import export_labels
+from stclib.ui.labelling.scoring import is_it_worth_it
+from stclib.ui.page import page
+from stclib.ui.projects import keep_button
+
+TABS = {
+    "Label next": label_next,
+    "Check labels": check_labels,
+    "Is more labelling worth it?": is_it_worth_it,
+    "Export labels": export_labels,
+}
+
+with page("Label", needs_labels=False) as work:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.title("Label")
+        keep_button(work)
+    for tab, show in zip(tabs("label_tab", list(TABS)), TABS.values(), strict=True):
+        if tab.open:
+            with tab:
+                show(work)
+    st.html(keys_html(), unsafe_allow_javascript=True)

@@ -1,0 +1,54 @@
+"""Is more labelling worth it? And the score that the other tabs show."""
+
+from functools import partial
+
+import streamlit as st
+
+from stclib.labelling import worth
+from stclib.labelling.applying import advice_caution, labelled_corpus
+from stclib.ui import display
+from stclib.ui.labelling.common import desk_of
+from stclib.ui.text import literal, notice
+from stclib.ui.waiting import evaluated, progress
+from stclib.ui.workspace import Workspace
+from stclib.views.chart import percent
+from stclib.views.learning import batch_chart, learning_chart
+from stclib.views.tables import span
+
+
+def score_line(work: Workspace, opening: str = "Macro-F1") -> None:
+    result = evaluated(work)
+    literal(
+        f"{opening} {percent(result.macro_f1)} (95% interval {span(*result.macro_f1_interval)}): "
+        f"{work.experiment.split_summary}."
+    )
+    if caution := advice_caution(work.corpus):
+        notice("warning", caution)
+
+
+def is_it_worth_it(work: Workspace) -> None:
+    (desk, now), project, settings = desk_of(work), work.project, work.settings
+    if work.corpus.codes is None:
+        notice("info", "Too early to tell: there is no score until two classes have labels. Keep labelling.")
+        return
+    score_line(work)
+    with progress("Fitting on fewer labels…") as step:
+        curve = work.study.remember(("curve", settings), lambda: worth.learning_curve(work.experiment, settings, step))
+    notice("info", curve.sentence)
+    left, right = st.columns(2, gap="large")
+    with left:
+        st.subheader("Learning curve")
+        display.chart(learning_chart(curve.points))
+        pooled = " This uses one training and one test part, not the folds." * bool(work.experiment.folds)
+        st.caption(f"Random parts of today's training labels, with the 95% interval of each score.{pooled}")
+    with right:
+        st.subheader("After each batch")
+        if now.frozen is None:
+            st.caption("No label has changed yet. The first change freezes the test documents, for every page.")
+            return
+        read = partial(labelled_corpus, project.table, project.columns, project.row_ids, **work.source.corpus_options)
+        with progress("Scoring the earlier batches…") as step:
+            scores = partial(worth.batch_scores, desk.sheet, work.experiment, now, read, settings, step)
+            points = work.study.remember(("batches", settings), scores)
+        display.chart(batch_chart(points))
+        st.caption("The training labels as they stood then, each scored on today's test documents and their labels.")
