@@ -8,10 +8,10 @@ from stclib.settings import scheme_of, text_options
 from stclib.text.spans import typed_term
 from stclib.ui import display
 from stclib.ui.controls import choice, tabs
-from stclib.ui.document_weights import show_weights
+from stclib.ui.document_weights import document_tab
 from stclib.ui.formulas import STYLE, scheme_name
 from stclib.ui.page import page
-from stclib.ui.pickers import pick_class, pick_document
+from stclib.ui.pickers import pick_class
 from stclib.ui.text import literal, notice
 from stclib.views.arithmetic import names_table, symbols
 from stclib.views.bars import term_bars
@@ -63,10 +63,6 @@ with page("Weights") as work:
 
     if by_document.open:
         with by_document:
-            picker, term_box = st.columns([4, 1])
-            with picker:
-                document = pick_document(work)
-            if document is not None:
-                show_weights(work, document, term_box)
+            document_tab(work)
     if settings.subwords or settings.meaning:
         st.caption("These weights are of whole words. A document's explanation shows what subwords and meaning add.")

@@ -6,7 +6,7 @@ Menus, command-line choices, validation and the formulas on screen all come from
 from dataclasses import dataclass
 
 from stclib.formula.names import ENTROPIES as ENTROPIES
-from stclib.formula.names import SLIDERS, Name
+from stclib.formula.names import SLIDERS
 from stclib.formula.scheme import Scheme as Scheme
 
 WEIGHTS = dict(zip(SLIDERS, ["Title", "Abstract", "First paragraph", "Evenness coefficient a"], strict=True))
@@ -39,11 +39,6 @@ SCHEMES = {
     "tf-igm": Scheme("sqrt(tf)", "igm", "Favours terms concentrated in their leading class.", "Chen et al."),
     "tf-bdc": Scheme("tf", "bdc", "Favours terms with low entropy over the classes.", "Wang et al."),
 }
-
-
-def factors_of(scheme: str, entropy: str) -> dict[str, Name]:
-    """Until the report calls `Scheme.factor_records`."""
-    return SCHEMES[scheme].factor_records(entropy) if scheme in SCHEMES else {}
 
 
 @dataclass(frozen=True)

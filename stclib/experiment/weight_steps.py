@@ -55,8 +55,9 @@ class Arithmetic:
         local, learnt = self._scheme.local_tree, self._scheme.global_tree
         tf, length = (figure(self._local(Node(name))[0]) for name in ("tf", "L"))
         n, total, classes = (figure(self._global(Node(name))[0]) for name in ("n", "N", "C"))
+        places = "position" if len(self._positions) == 1 else "positions"
         return [
-            Step("tf", tf, f"times in this document of L = {length} terms, at {_listed(self._positions, ', ')}"),
+            Step("tf", tf, f"in this document of L = {length} terms: {places} {_listed(self._positions, ', ')}"),
             *self._parts(local, self._local),
             self._worked("local", local, self._local),
             Step("n", n, f"of the N = {total} training documents, in C = {classes} classes, hold the term"),
@@ -124,7 +125,8 @@ class Arithmetic:
 
     def _zone_sum(self) -> tuple[str, str]:
         zones = self._zones()
-        return " + ".join(ZONES[zone] for zone, *_ in zones), " + ".join(figure(weight) for *_, weight in zones)
+        names = " + ".join(ZONES[zone] for zone, *_ in zones)
+        return f"the weights of its zones: {names}", " + ".join(figure(weight) for *_, weight in zones)
 
     def _evenness(self) -> tuple[str, str]:
         tf, end = len(self._positions), int(self._words.zone_lengths.sum()) + 1

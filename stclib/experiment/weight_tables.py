@@ -82,8 +82,8 @@ class WeightTables:
         """Every term of a class. tf and the position parts are means over the documents that hold the term."""
         words, weights = self._class_means(code)
         holders = np.bincount(words.term_ids, minlength=len(weights))
-        entries = self.of_documents(words).drop(columns=["document", "term", "weight", "raw_weight"])
-        table = entries.groupby(words.term_ids).mean().rename(columns={"position_factor": "P"})
+        entries = as_shown(self.of_documents(words), self._settings)
+        table = entries.drop(columns=["document", "term", "weight", "product"]).groupby(words.term_ids).mean()
         ids = table.index.to_numpy()
         leading = {
             "term": _names(words.vocabulary, ids),
@@ -105,6 +105,13 @@ class WeightTables:
         return words.matrix(
             local.local_weights(words, settings, space.mean_zone_lengths) * space.weights[words.term_ids]
         )
+
+
+def as_shown(table: pd.DataFrame, settings: Settings) -> pd.DataFrame:
+    """`of_documents` in the pages' words. The command's `local` column leaves P out; theirs is the whole formula."""
+    if scheme_of(settings).positions:
+        table = table.assign(local=table["local"] * table["position_factor"])
+    return table.rename(columns={"position_factor": "P", "raw_weight": "product"})
 
 
 def document_weights(training: TrainingSet, settings: Settings, row: Index) -> pd.DataFrame:

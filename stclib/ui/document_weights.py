@@ -3,14 +3,17 @@
 import numpy as np
 import pandas as pd
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from stclib.experiment.weight_steps import Arithmetic
-from stclib.experiment.weight_tables import document_weights, weightless_words
+from stclib.experiment.weight_tables import as_shown, document_weights, weightless_words
 from stclib.settings import text_options
+from stclib.text.index import Index
 from stclib.text.spans import mark_terms
 from stclib.ui import display
-from stclib.ui.controls import choice
+from stclib.ui.controls import choice, tabs
+from stclib.ui.explanation import explain_document
+from stclib.ui.pickers import pick_document
+from stclib.ui.slider_curves import slider_curves
 from stclib.ui.text import notice
 from stclib.ui.workspace import Workspace
 from stclib.views.arithmetic import class_table, legend, steps_table
@@ -19,42 +22,75 @@ from stclib.views.chart import NEUTRAL, colours
 from stclib.views.shading import shaded_document
 
 _BARS = 15
+_DETAILS = ("What each word adds to the score", "What each slider does", "Every term's weight")
+_TERM = "weights_step"
+_WORD_CLICKS = """export default ({setTriggerValue}) => {
+    const clicked = event => {
+        const word = event.target.closest('.st-key-weighted_document .document .word');
+        if (word) setTriggerValue('term', word.title.slice(0, word.title.lastIndexOf(': ')));
+    };
+    document.addEventListener('click', clicked);
+    return () => document.removeEventListener('click', clicked);
+}"""
 
 
-def show_weights(work: Workspace, document: int, term_box: DeltaGenerator) -> None:
+def document_tab(work: Workspace) -> None:
+    picker, term_box = st.columns([4, 1])
+    with picker:
+        if (document := pick_document(work)) is None:
+            return
     settings, code = work.settings, work.corpus.required_codes()[document]
-    training, row = work.experiment.training_set(settings), work.experiment.index(settings).rows(np.array([document]))
-    text = mark_terms(work.corpus.texts.iloc[[document]], text_options(settings))
-    table, colour = document_weights(training, settings, row), colours(code).item()
-    shades = legend(colour, *weightless_words(training, settings, row), has_negative=bool((table["weight"] < 0).any()))
-    if table.empty:
-        st.html(shaded_document(text, {}, colour) + shades)
-        notice("info", "None of this document's terms is kept from the training documents, so it has no weights.")
-        return
+    row = work.experiment.index(settings).rows(np.array([document]))
+    table = document_weights(work.experiment.training_set(settings), settings, row)
     with term_box:
-        term = _pick_term(work, document, table)
-    arithmetic = Arithmetic(training, settings, row, text, term)
-    words, sums = st.columns([2, 3], gap="medium")
-    with words, st.container(gap="xsmall", key="weighted_document"):
-        st.html(shaded_document(text, table["weight"].to_dict(), colour, NEUTRAL, chosen=term))
-        st.html(shades)
-        st.html(class_table(arithmetic.by_class(), work.corpus.labels))
-    with sums:
+        term = _pick_term(work, document, table) if len(table) else ""
+    _arithmetic(work, document, row, table, term)
+    adds, curves, every = tabs("weights_detail", _DETAILS)
+    if adds.open:
+        with adds:
+            explain_document(work, document)
+    if curves.open:
+        with curves:
+            slider_curves(work, document)
+    if every.open and len(table):
+        bars, figures = every.columns([2, 3], gap="medium")
+        with bars:
+            display.chart(document_bars(table.head(_BARS), code))
+            st.caption("Bars are the weights now; ticks are where they would be with all four sliders at 0.")
+        with figures:
+            shown = as_shown(table.drop(columns=["document", "flat"]), settings)
+            display.table(shown, "document-weights", rows=11, first=["term", "weight", "product"])
+
+
+def _arithmetic(work: Workspace, document: int, row: Index, table: pd.DataFrame, term: str) -> None:
+    settings, training = work.settings, work.experiment.training_set(work.settings)
+    text = mark_terms(work.corpus.texts.iloc[[document]], text_options(settings))
+    colour, weights = colours(work.corpus.required_codes()[document]).item(), table["weight"]
+    unseen, dropped = weightless_words(training, settings, row)
+    left, right = st.columns([2, 3], gap="medium")
+    words = left.container(gap="xsmall", key="weighted_document")
+    words.html(shaded_document(text, weights.to_dict(), colour, NEUTRAL, chosen=term, unseen=unseen))
+    words.html(legend(colour, dropped, has_unseen=bool(unseen), has_negative=bool((weights < 0).any())))
+    with right:
+        if not term:
+            notice("info", "None of this document's terms is kept from the training documents, so it has no weights.")
+            return
+        arithmetic = Arithmetic(training, settings, row, text, term)
         st.html(steps_table(arithmetic.steps()))
-    bars, every = st.columns([2, 3], gap="medium")
-    with bars:
-        display.chart(document_bars(table.head(_BARS), code))
-        st.caption("Bars are the weights now; ticks are where they would be with all four sliders at 0.")
-    with every:
-        shown = table.drop(columns=["document", "flat"]).rename(
-            columns={"position_factor": "P", "raw_weight": "product"}
-        )
-        display.table(shown, "document-weights", rows=11, first=["term", "weight", "product"])
+    words.html(class_table(arithmetic.by_class(), work.corpus.labels))
 
 
 def _pick_term(work: Workspace, document: int, table: pd.DataFrame) -> str:
-    """At first the heaviest. It is then held, so that a slider move shows the same term's new weight."""
     about, terms = f"{work.study.digest} {work.project.row_ids[work.corpus.places[document]]}", sorted(table.index)
-    if work.chosen("weights_step", None, about) not in terms:
-        work.choose("weights_step", table.index[0], about)
-    return st.selectbox("The arithmetic for", terms, **choice(work, "weights_step", terms[0], among=terms, about=about))
+    # The heaviest at first sight, and held, so that a slider move shows the same term's new weight.
+    shown_for, first = work.held.get(_TERM, ("", ""))
+    if shown_for != about or first not in terms:
+        work.held[_TERM] = about, (first := table.index[0])
+
+    def clicked() -> None:
+        if (word := st.session_state["word_clicks"]["term"]) in terms:
+            work.choose(_TERM, word, about)
+
+    term = st.selectbox("The arithmetic for", terms, **choice(work, _TERM, first, among=terms, about=about))
+    st.components.v2.component("word_clicks", js=_WORD_CLICKS)(key="word_clicks", on_term_change=clicked)
+    return term

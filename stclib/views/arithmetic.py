@@ -60,19 +60,18 @@ def symbols(scheme: Scheme, entropy: str) -> dict[str, Name]:
     return names | functions | {name: Name(_EXPLAINED[name]) for name in ("local", "global", "length", "zone")}
 
 
-def legend(colour: str, unseen: Sequence[str], dropped: Sequence[str], *, has_negative: bool) -> str:
+def legend(colour: str, dropped: Sequence[str], *, has_unseen: bool, has_negative: bool) -> str:
     """Under a shaded document: what the shades mean, and why some words have none."""
-    parts = [f'<span class="word" style="background:{colour}66">Deeper</span> is heavier.']
+    parts = [f'<span class="word" style="background:{colour}66">Deeper</span> is heavier; click a word for its sums.']
     parts += ["Grey with a dotted line is below 0."] * has_negative
-    for words, reason in ((unseen, "never seen in training"), (dropped, "left out by min_df or the selector")):
-        if words:
-            parts.append(f'<span class="word unseen">Unshaded</span>, no weight, {reason}: {escape(listed(words))}.')
+    parts += ['<span class="word unseen">Boxed</span> words are unseen in training, and have no weight.'] * has_unseen
+    parts += [f"Left out by min_df or the selector: {escape(listed(dropped))}."] * bool(dropped)
     return f'<p class="legend">{" ".join(parts)}</p>'
 
 
 def names_table(names: Mapping[str, Name]) -> str:
     rows = (
-        f"<tr><th>{name}</th><td>{escape(record.meaning)} {_code(record.formula)}</td></tr>"
+        f"<tr><th>{name}</th><td>{escape(record.meaning)} {_code(record.formula and f'= {record.formula}')}</td></tr>"
         for name, record in names.items()
     )
     return f'<table class="sums names">{"".join(rows)}</table>'
