@@ -1,79 +1,94 @@
 """Home: the score, and what is behind it, beside the sliders."""
 
+from functools import partial
+
 import streamlit as st
 
 from stclib.experiment.compare import plain_tfidf
+from stclib.experiment.next_step import next_step
 from stclib.experiment.significance import UNCLEAR
 from stclib.experiment.weight_tables import WeightTables
+from stclib.glossary import GLOSSARY, explained
 from stclib.ui import display
 from stclib.ui.navigation import link
-from stclib.ui.page import page
+from stclib.ui.page import page, part
 from stclib.ui.pickers import pick_class
+from stclib.ui.sidebar import moving_controls
+from stclib.ui.standing import cautions
 from stclib.ui.text import literal, notice
 from stclib.ui.waiting import evaluated
+from stclib.ui.workspace import Workspace
 from stclib.views.bars import f_score_bars, term_bars
 from stclib.views.chart import percent, points
 from stclib.views.grids import confusion_matrix
 from stclib.views.tables import span
+from stclib.wording import counted
 
 SHOWN_CLASSES = 8
-TOP_TERMS = 18
+TOP_TERMS = 16
 
-with page("Home") as work:
-    settings, experiment = work.settings, work.experiment
+metric = partial(st.metric, border=True, delta_color="off", delta_arrow="off")
+
+
+def home(work: Workspace) -> None:
+    moving_controls(work)
+    settings, experiment, project = work.settings, work.experiment, work.project
     result, baseline = evaluated(work), evaluated(work, plain_tfidf(settings))
     gain = work.study.remember(("gain", settings), lambda: result.gain_over(baseline))
-    is_cut = len(result.labels) > SHOWN_CLASSES
 
-    score, change, accuracy = st.columns(3, border=True, gap="small")
-    with score:
-        st.metric("Macro-F1", percent(result.macro_f1), help="The mean of the classes' F-scores on the test documents.")
-        st.caption(f"95% interval {span(*result.macro_f1_interval)}")
-    with change:
-        st.metric(
+    with st.container(horizontal=True, key="headline"):
+        metric(
+            "Macro-F1",
+            percent(result.macro_f1),
+            f"95% interval {span(*result.macro_f1_interval)}",
+            help=explained("macro-F1", "95% interval"),
+        )
+        metric(
             "Change against TF-IDF",
             f"{points(gain.difference)} points",
-            help=f"TF-IDF on whole words, with this classifier and text options, scores {percent(baseline.macro_f1)}.",
+            f"{gain.verdict.capitalize()}: {points(gain.low)} to {points(gain.high)}",
+            help=f"{explained('points', 'TF-IDF')} On whole words, with this classifier and text options, it scores "
+            f"{percent(baseline.macro_f1)}.",
         )
-        st.caption(f"{gain.verdict.capitalize()}: {points(gain.low)} to {points(gain.high)}")
-    with accuracy:
-        st.metric("Accuracy", percent(result.accuracy))
-        st.caption(
-            f"{result.test:,} test documents" + (f", {result.unlabelled:,} unlabelled" if result.unlabelled else "")
+        metric(
+            "Accuracy",
+            percent(result.accuracy),
+            counted(result.test, "test document")
+            + (f", {result.unlabelled:,} unlabelled" if result.unlabelled else ""),
+            help=explained("accuracy", "test documents"),
         )
 
     with st.container(horizontal=True, vertical_alignment="center"):
-        lines = []
-        if settings.min_confidence:
-            lines.append(f"Texts under the confidence threshold of {settings.min_confidence:g} count as errors.")
-        if gain.is_loss:
-            lines.append(f"These settings lose to TF-IDF here{', though within noise' * (gain.verdict == UNCLEAR)}.")
-        if work.study.explored:
-            lines.append(
-                "This score is exploratory: you have seen the test documents' results while changing settings."
-            )
-        if lines:
+        loss = f"These settings lose to TF-IDF here{', though within noise' * (gain.verdict == UNCLEAR)}."
+        if lines := [loss] * gain.is_loss + cautions(work):
             notice("warning", " ".join(lines))
         else:
             literal(f"{work.corpus.name}: {experiment.split_summary}. Move a slider to see what changes.", quiet=True)
-        if gain.is_loss:
-            link("Compare", "Compare")
-        elif work.study.explored:
-            link("Tune", "Tune fairly")
-        elif work.source.sample:
-            link("Corpus", "Upload your own texts")
-        else:
-            link("Results", "See the mistakes")
+        state = {"sample": bool(work.source.sample), "exploratory": project.exploratory, "tuned": project.is_tuned}
+        link(*next_step(work.corpus, result, gain, **state))
 
     scores, terms = st.columns([3, 2], gap="large")
     with scores:
-        st.subheader(f"F-score: the {SHOWN_CLASSES} weakest classes" if is_cut else "F-score by class", anchor=False)
-        display.chart(f_score_bars(result, SHOWN_CLASSES, height=130))
-        st.subheader(f"The {SHOWN_CLASSES} most confused classes" if is_cut else "Confusion matrix", anchor=False)
-        display.chart(confusion_matrix(result, SHOWN_CLASSES, height=160))
+        bars = f_score_bars(result, SHOWN_CLASSES, height=120)
+        st.subheader(f"F-score by class. {bars.note}".strip(". "), anchor=False, help=GLOSSARY["F-score"])
+        display.chart(bars)
+        matrix = confusion_matrix(result, SHOWN_CLASSES, height=140)
+        st.subheader(f"Confusion matrix. {matrix.note}".strip(". "), anchor=False, help=GLOSSARY["confusion matrix"])
+        display.chart(matrix)
     with terms:
-        st.subheader("Top terms of a class", anchor=False)
+        st.subheader("Top terms of a class", anchor=False, help=explained("term", "weight"))
         code = pick_class(work, show_label=False)
-        top = WeightTables(experiment.training_set(settings), settings).top_terms(code, TOP_TERMS)
-        display.chart(term_bars(top, code))
+        display.chart(
+            term_bars(WeightTables(experiment.training_set(settings), settings).top_terms(code, TOP_TERMS), code)
+        )
     notice("info", *experiment.warnings)
+
+
+@st.fragment
+def redrawn_alone(work: Workspace) -> None:
+    with part(work):
+        home(work)
+
+
+with page("Home") as workspace:
+    redrawn_alone(workspace)

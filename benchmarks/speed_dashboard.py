@@ -5,11 +5,13 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 from common import Row, load, megabytes
 from playwright.sync_api import Browser, Page, expect, sync_playwright
+from speed_scale import write_corpus
 
 import stclib
 from stclib.catalogue import WEIGHTS
@@ -34,50 +36,50 @@ _WATCH = """() => { window.redrawn = new Promise(resolve => {
 
 
 @contextmanager
-def _chromium() -> Iterator[Browser]:
+def chromium() -> Iterator[Browser]:
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=browsing.CHROMIUM, args=browsing.QUIET)
 
 
-def _dashboard(*files: Path) -> Any:
+def dashboard(*files: Path) -> Any:
     command = [sys.executable, "-m", "stclib", "dashboard", *files, "--no-browser", "--port"]
     return browsing.serving(lambda port: [*command, str(port)], stderr=subprocess.DEVNULL)
 
 
-def _open(browser: Browser, address: str) -> Page:
+def open_page(browser: Browser, address: str) -> Page:
     page = browser.new_page(viewport={"width": 1440, "height": 900})
     page.goto(address)
     expect(page.locator(".stVegaLiteChart svg.marks")).to_have_count(3)
     return page
 
 
-def _milliseconds(page: Page) -> float:
-    browsing.slider(page, "title_weight").focus()
+def idle_server() -> Any:
+    peer = [sys.executable, "-m", "streamlit", "run", str(Path(__file__).with_name("idle_page.py"))]
+    peer += ["--server.address=127.0.0.1", "--server.headless=true", "--browser.gatherUsageStats=false"]
+    return browsing.serving(lambda port: [*peer, f"--server.port={port}"], stderr=subprocess.DEVNULL)
+
+
+def key_milliseconds(page: Page, key: str) -> float:
     page.wait_for_timeout(300)
     page.evaluate(_WATCH)
-    page.keyboard.press("ArrowRight")
+    page.keyboard.press(key)
     return page.evaluate("window.redrawn")
 
 
+def slider_milliseconds(page: Page) -> float:
+    browsing.slider(page, "title_weight").focus()
+    return key_milliseconds(page, "ArrowRight")
+
+
 def key_press(folder: Path) -> Iterator[Row]:
-    peer = [sys.executable, "-m", "streamlit", "run", str(Path(__file__).with_name("idle_page.py"))]
-    peer += ["--server.address=127.0.0.1", "--server.headless=true", "--browser.gatherUsageStats=false"]
-    with (
-        _dashboard(folder / "agnews.csv.gz") as (home, _),
-        browsing.serving(lambda port: [*peer, f"--server.port={port}"], stderr=subprocess.DEVNULL) as (idle, _),
-        _chromium() as browser,
-    ):
-        pages = [_open(browser, address) for address in (home, idle)]
-        ours, theirs = np.median([list(map(_milliseconds, pages)) for _ in range(16)], axis=0)
-    ratio = ours / theirs
-    yield (
-        "Key press to redrawn Home, `agnews`",
-        f"{ours:.0f} ms",
-        f"{theirs:.0f} ms",
-        f"{ratio:.2f}×",
-        "at most 1.5×",
-        ratio <= 1.5,
-    )
+    with TemporaryDirectory() as scratch:
+        large = write_corpus(folder, 100_000, Path(scratch))
+        for name, path, target in (("`agnews`", folder / "agnews.csv.gz", 1.3), ("100,000 texts", large, 1.5)):
+            with dashboard(path) as (home, _), idle_server() as (idle, _), chromium() as browser:
+                pages = [open_page(browser, address) for address in (home, idle)]
+                ours, theirs = np.median([list(map(slider_milliseconds, pages)) for _ in range(16)], axis=0)
+            times, ratio = (f"{ours:.0f} ms", f"{theirs:.0f} ms"), ours / theirs
+            yield f"Key press to redrawn Home, {name}", *times, f"{ratio:.2f}×", f"at most {target}×", ratio <= target
 
 
 def sessions(folder: Path) -> Iterator[Row]:
@@ -94,8 +96,8 @@ def sessions(folder: Path) -> Iterator[Row]:
         expect(page.get_by_test_id("stMetricValue").first).to_have_text(f"{result.macro_f1:.1%}")
 
     experiments = {name: stclib.Experiment(load(folder, name)) for name in VISITORS}
-    with _dashboard() as (address, server), _chromium() as browser:
-        pages = {name: _open(browser, address) for name in VISITORS}
+    with dashboard() as (address, server), chromium() as browser:
+        pages = {name: open_page(browser, address) for name in VISITORS}
         for name, page in pages.items():
             upload(page, name)
         busy, held = pages[VISITORS[0]], []

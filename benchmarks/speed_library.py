@@ -49,7 +49,7 @@ def _on_corpus(folder: Path, name: str) -> Iterator[Row]:
         "Vectorise",
         lambda: stclib.ShortTextVectorizer().fit_transform(frame, labels),
         lambda: TfidfVectorizer().fit_transform(texts),
-        target=3,
+        target=4,
     )
 
     experiment.evaluate()
@@ -58,7 +58,7 @@ def _on_corpus(folder: Path, name: str) -> Iterator[Row]:
         "Score after a slider move",
         lambda: experiment.evaluate(stclib.Settings(title_weight=next(unseen_weights))).macro_f1,
         lambda: pipeline.fit(texts[train], labels[train]).predict(texts[test]),
-        target=40,
+        target=55,
     )
 
     def search() -> None:
@@ -70,7 +70,7 @@ def _on_corpus(folder: Path, name: str) -> Iterator[Row]:
     alphas = {"complementnb__alpha": np.linspace(0.5, 1, PEER_TRIALS)}
     grid = GridSearchCV(pipeline, alphas, cv=5, scoring="f1_macro", refit=False)
     yield race(
-        "Search 100 settings", search, lambda: grid.fit(texts[train], labels[train]), 50, 3, TRIALS // PEER_TRIALS
+        "Search 100 settings", search, lambda: grid.fit(texts[train], labels[train]), 60, 3, TRIALS // PEER_TRIALS
     )
 
     model = stclib.load_model(io.BytesIO(model_bytes(experiment.train())))

@@ -24,7 +24,7 @@ def growth(folder: Path) -> Iterator[Row]:
     with TemporaryDirectory() as scratch:
         runs = []
         for size in SIZES:
-            path = _write_corpus(folder, size, Path(scratch))
+            path = write_corpus(folder, size, Path(scratch))
             runs.append(np.median([_apart(_evaluate, path) for _ in range(3)], axis=0))
     for size, small, large in zip(SIZES[1:], runs, runs[1:], strict=False):
         work = f"{size:,} texts beside a tenth ({large[3] / small[3]:.1f}× the terms)"
@@ -38,12 +38,12 @@ def growth(folder: Path) -> Iterator[Row]:
             "at most 10×",
             memory <= 10,
         )
-    yield _ceiling("Evaluate a million texts", runs[-1][2], 4)
+    yield _ceiling("Evaluate a million texts", runs[-1][2], 2.5)
 
 
 def ceilings(folder: Path) -> Iterator[Row]:
     with TemporaryDirectory() as scratch:
-        million, model = _write_corpus(folder, SIZES[-1], Path(scratch)), Path(scratch, "model")
+        million, model = write_corpus(folder, SIZES[-1], Path(scratch)), Path(scratch, "model")
         for preset in ("fast", "accurate"):
             _apart(_command, "train", folder / "wordnet.csv.gz", "--preset", preset, "-o", model)
             yield _ceiling(f"`predict` a million rows, `{preset}`", _apart(_command, "predict", model, million), 2)
@@ -51,11 +51,11 @@ def ceilings(folder: Path) -> Iterator[Row]:
     yield _ceiling("Term Strength at β = 0, `arxiv_20k`", _apart(_command, *terms), 1)
 
 
-def _ceiling(work: str, peak: float, gigabytes: int) -> Row:
+def _ceiling(work: str, peak: float, gigabytes: float) -> Row:
     return f"{work}: peak memory", f"{peak:,.0f} MB", "", "", f"under {gigabytes} GB", peak < 1000 * gigabytes
 
 
-def _write_corpus(folder: Path, size: int, scratch: Path) -> Path:
+def write_corpus(folder: Path, size: int, scratch: Path) -> Path:
     """Copies of `wordnet`, each with its own spelling of long words, so that the vocabulary goes on growing."""
     frame = frame_of(load(folder, "wordnet")).sample(frac=1, random_state=0)
     copies = [

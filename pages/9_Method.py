@@ -2,9 +2,13 @@
 
 import streamlit as st
 
+from stclib.glossary import GLOSSARY, explained
+from stclib.ui.controls import tabs
 from stclib.ui.page import page
 from stclib.views.method import method_markdown
 
 with page("Method", needs_labels=False):
     st.title("Method")
-    st.markdown(method_markdown(), width=900)
+    formulas, words = tabs("method_tab", ["Formulas", "In plain words"])
+    formulas.markdown(method_markdown(), width=900)
+    words.markdown(explained(*sorted(GLOSSARY, key=str.lower)), width=900)

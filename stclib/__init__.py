@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from stclib.corpus.reading import read_corpus
     from stclib.errors import StclibError
     from stclib.experiment.experiment import Experiment
+    from stclib.labelling.doubts import doubts
+    from stclib.labelling.suggesting import suggest
     from stclib.model.estimators import ShortTextClassifier, ShortTextVectorizer
     from stclib.model.storage import load_model
     from stclib.settings import Settings
@@ -20,8 +22,10 @@ __all__ = [
     "ShortTextClassifier",
     "ShortTextVectorizer",
     "StclibError",
+    "doubts",
     "load_model",
     "read_corpus",
+    "suggest",
 ]
 
 _MODULES = {
@@ -30,8 +34,10 @@ _MODULES = {
     "ShortTextClassifier": "model.estimators",
     "ShortTextVectorizer": "model.estimators",
     "StclibError": "errors",
+    "doubts": "labelling.doubts",
     "load_model": "model.storage",
-    "read_corpus": "corpus.reading",
+    "read_corpus": "project.reading",
+    "suggest": "labelling.suggesting",
 }
 
 

@@ -43,3 +43,8 @@ GLOSSARY = {
     "document frequency": "The number of training documents that hold the term.",
     "term selection": "Ranks the terms by some measure of usefulness, and keeps only the best.",
 }
+
+
+def explained(*names: str) -> str:
+    """Several entries as Markdown, a paragraph each."""
+    return "\n\n".join(f"**{name}.** {GLOSSARY[name]}" for name in names)

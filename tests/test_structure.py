@@ -70,7 +70,9 @@ def test_the_promised_names_stay():
         "ShortTextClassifier",
         "ShortTextVectorizer",
         "StclibError",
+        "doubts",
         "load_model",
         "read_corpus",
+        "suggest",
     ]
     assert [getattr(stclib, name).__name__ for name in promised] == promised == stclib.__all__

@@ -7,7 +7,8 @@ import sys
 
 import typer
 
-from stclib.cli import inspecting, predicting, scoring, using
+from stclib.cli import inspecting, labelling, predicting, scoring, using
+from stclib.cli.meaning import shown_progress
 from stclib.cli.options import with_shared_options
 from stclib.cli.terminal import note
 from stclib.errors import StclibError
@@ -23,6 +24,8 @@ for command in (
     inspecting.weights,
     inspecting.terms,
     inspecting.cluster,
+    labelling.doubts,
+    labelling.suggest,
     using.train,
     predicting.predict,
     using.report,
@@ -37,7 +40,8 @@ def main(arguments: list[str] | None = None) -> None:
     # As an exit, a request to stop lets workers end and half-written files be removed.
     earlier = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
-        status = app(arguments or ["--help"], prog_name="stclib", standalone_mode=False)
+        with shown_progress():
+            status = app(arguments or ["--help"], prog_name="stclib", standalone_mode=False)
         sys.stdout.flush()
     except (StclibError, typer.TyperException) as error:
         note(f"Error: {error.format_message() if isinstance(error, typer.TyperException) else error}")

@@ -14,6 +14,7 @@ import typer
 from stclib.catalogue import PRESETS
 from stclib.errors import StclibError
 from stclib.files import read_bytes
+from stclib.project.opening import project_defaults
 from stclib.settings import Settings, load_settings_file
 from stclib.settings_file import MAX_SETTINGS_BYTES
 from stclib.stop_lists import STOP_LISTS, typed_words
@@ -32,9 +33,14 @@ def _flag(setting: Field[Any]) -> tuple[type, str]:
 
 _COLUMN = 'The {} column: a name, a number, or "" for none. Default: guessed.'
 _TABLE = {
-    "encoding": (str, "The text encoding, such as gbk. Default: detected."),
-    "sheet": (str, "A workbook's sheet, by name or number."),
+    "encoding": (list[str], "The text encoding, such as gbk. Default: detected."),
+    "sheet": (list[str], "A workbook's sheet, by name or number. FILE=SHEET gives each file its own."),
     "header": (bool, "Whether the first row names the columns. Default: guessed."),
+    "header_row": (list[str], "The row that names the columns, from 1; 0 for none. Default: guessed."),
+    "separator": (
+        list[str],
+        'What parts the cells: any text, "tab", or " " for the first white space. Default: guessed.',
+    ),
 }
 _TEXT_COLUMNS = {
     **{f"{role}_column": (str, _COLUMN.format(role)) for role in ("title", "abstract", "body")},
@@ -84,7 +90,9 @@ def with_shared_options(command: Callable[..., None]) -> Callable[..., None]:
             values[group] = {name: value for name, value in flags.items() if value not in (None, [])}
         if values.get("files"):
             values["files"] = [path for name in values["files"] for path in _expanded(name)]
-        _take_split_from_settings_file(values)
+        for group in values.keys() & {"reading", "table"}:
+            values[group] = _file_choices(values[group], values.get("files") or [])
+        _take_saved_choices(values)
         command(**values)
 
     parameters = [own[name].replace(kind=inspect.Parameter.KEYWORD_ONLY) for name in own if name not in groups]
@@ -106,12 +114,30 @@ def _expanded(name: str) -> list[str]:
     return [name] if os.path.lexists(name) else sorted(glob.glob(name)) or [name]  # noqa: PTH207
 
 
-def _take_split_from_settings_file(values: dict[str, Any]) -> None:
-    """The file's split and seed apply wherever no flag gives them. It is read once, since it may be a pipe."""
-    choices = values.get("choices", {})
-    if "settings" not in choices:
+def _file_choices(flags: Flags, files: list[str]) -> Flags:
+    """A value holds for every file, unless it is written FILE=VALUE."""
+    names, chosen = [Path(file).name for file in [*files, *flags.get("test", [])]], {}
+    for flag in flags.keys() & _TABLE.keys() - {"header"}:
+        by_file = {}
+        for text in flags[flag]:
+            name, value = next(((n, text[len(n) + 1 :]) for n in names if text.startswith(f"{n}=")), (None, text))
+            if flag == "header_row" and not value.isdecimal():
+                raise StclibError(f"--header-row takes a row's number, or 0 for none; got {value!r}.")
+            by_file[name] = int(value) if flag == "header_row" else value
+        common = by_file.pop(None, None)
+        chosen[flag] = {name: by_file.get(name, common) for name in names} if by_file else common
+    return flags | chosen
+
+
+def _take_saved_choices(values: dict[str, Any]) -> None:
+    """A settings file, or else a project given as FILE, supplies the settings and split that no flag gives."""
+    choices = values.get("choices")
+    if choices is None:
         return
-    choices["loaded"], saved = load_settings_file(choices["settings"])
+    choices["saved"], saved = project_defaults(values.get("files") or []) or (None, {})
+    if "settings" in choices:
+        choices["saved"], carried = load_settings_file(choices["settings"])
+        saved = carried or saved
     for group in values.keys() & {"split", "seeding"}:
         unsaid = _SEED if values[group].keys() & _SPLIT.keys() else _GROUPS[group][1]
         values[group] = {name: value for name, value in saved.items() if name in unsaid} | values[group]
@@ -122,9 +148,8 @@ def settings_from(choices: Flags, start: Settings | None = None) -> Settings:
     changes = dict(choices)
     if "settings" in changes and "preset" in changes:
         raise StclibError("Give --settings or --preset, not both. Other flags can change either.")
-    if "settings" in changes:
-        del changes["settings"]
-        start = changes.pop("loaded")
+    changes.pop("settings", None)
+    start = changes.pop("saved", None) or start
     if "preset" in changes:
         start = Settings.preset(changes.pop("preset"))
     if changes.keys() & {"local_formula", "global_formula"}:

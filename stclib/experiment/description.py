@@ -62,3 +62,8 @@ def document_names(corpus: Corpus, documents: np.ndarray) -> dict[int, str]:
         opening = " ".join(" ".join(text[:_NAME_CHARACTERS] for text in texts).split())[:_NAME_CHARACTERS]
         names[document] = " · ".join([f"row {corpus.rows[document]}", *label, opening])
     return names
+
+
+def zone_totals(index: Index) -> np.ndarray:
+    """The terms in each zone, as if the corpus were one document."""
+    return index.zone_lengths.sum(axis=0, keepdims=True)

@@ -4,27 +4,21 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from stclib.errors import StclibError
 from stclib.settings import Settings
 from stclib.ui.address import Address
-from stclib.ui.samples import DASHBOARD, DEFAULT_SAMPLE
-from stclib.ui.source import Source
-from stclib.ui.workspace import Workspace
+from stclib.ui.samples import DASHBOARD
+from stclib.ui.start import Given, given
 
 
 @dataclass
 class Start:
     """What every new visitor begins with."""
 
-    given: Source | None = None
+    given: Given | None = None
     split: dict[str, Any] = field(default_factory=dict)
     settings: Settings = field(default_factory=Settings)
     projects: Path | None = None  # the folder given with --projects
     hosted: bool = False  # whether others can reach the server
-
-    @property
-    def source(self) -> Source:
-        return self.given or Source.of_sample(DEFAULT_SAMPLE)
 
 
 START = Start()
@@ -40,14 +34,8 @@ def serve(
     *,
     browser: bool,
 ) -> None:
-    given = Source(tuple(files), reading).read() if files else None
-    if given and given.error:
-        raise StclibError(given.error)
-    if reading and not files:
-        raise StclibError(f"--{next(iter(reading)).replace('_', '-')} needs a FILE to apply to.")
-    Workspace(given or START.source, split, settings)  # bad split options fail here, not in the browser
+    START.given, START.split, START.settings = given(files, reading, split, settings), split, settings
     address = address.on_a_free_port()
-    START.given, START.split, START.settings = given, split, settings
     START.projects, START.hosted = projects, address.is_hosted
     keep_to_this_machine()
     print(f"stclib is at {address.url}", flush=True)

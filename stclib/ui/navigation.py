@@ -5,14 +5,26 @@ from contextlib import suppress
 import streamlit as st
 from streamlit.errors import StreamlitAPIException
 
-_NAMES = ("Corpus", "Weights", "Results", "Compare", "Tune", "Selection", "Classify", "Export", "Method")
-PAGES = {"Home": "app.py"} | {name: f"pages/{number}_{name}.py" for number, name in enumerate(_NAMES, 1)}
+from stclib.ui.samples import DASHBOARD
+
+_STORY = {
+    "": ("Home",),
+    "Bring data": ("Corpus", "Projects"),
+    "Understand": ("Learn", "Weights", "Results", "Method"),
+    "Improve": ("Label", "Tune", "Selection", "Formula", "Compare", "Benchmark"),
+    "Use": ("Classify", "Export"),
+}
+_FILES = {path.stem.partition("_")[2]: f"pages/{path.name}" for path in (DASHBOARD / "pages").glob("*.py")}
+PAGES = {name: _FILES.get(name, "app.py") for names in _STORY.values() for name in names}
 
 
-def navigation(current: str) -> None:
-    with st.container(horizontal=True, gap="xsmall", key="navigation"):
-        for other in PAGES:
-            link(other)
+def navigation(_: str = "") -> None:
+    with st.container(horizontal=True, gap=None, key="navigation"):
+        for stage, names in _STORY.items():
+            # style.css writes the stage's name above its links.
+            with st.container(horizontal=True, gap=None, width="content", key=f"stage_{stage.lower()}"):
+                for name in names:
+                    link(name)
 
 
 def link(name: str, text: str | None = None) -> None:
