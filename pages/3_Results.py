@@ -26,9 +26,9 @@ with page("Results") as work:
     st.title("Results")
     result, majority = evaluated(work), experiment.majority_baseline(settings)
     literal(
-        f"On the test documents: macro-F1 {percent(result.macro_f1)} (95% interval {tables.span(*result.macro_f1_interval)}) and accuracy "
-        f"{percent(result.accuracy)}. Always answering the majority class gives {percent(majority.macro_f1)} and "
-        f"{percent(majority.accuracy)}."
+        f"On the test documents, macro-F1 is {percent(result.macro_f1)} (95% interval "
+        f"{tables.span(*result.macro_f1_interval)}) and accuracy {percent(result.accuracy)}. Always answering the "
+        f"majority class gives {percent(majority.macro_f1)} and {percent(majority.accuracy)}."
     )
     notice("warning", *cautions(work))
     classes = len(result.labels)

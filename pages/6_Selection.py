@@ -1,7 +1,6 @@
 """Which terms are worth keeping, and how few are enough?"""
 
 import streamlit as st
-from stclib.ui.term_options import beta_input
 
 from stclib.catalogue import SELECTORS, usable_selectors
 from stclib.experiment import term_tables
@@ -11,6 +10,7 @@ from stclib.ui.controls import choice, tabs
 from stclib.ui.page import page
 from stclib.ui.pickers import pick_document
 from stclib.ui.selection import clusters_panel, pinto_button, size_curves, usable
+from stclib.ui.term_options import beta_input
 from stclib.ui.text import literal, notice
 from stclib.views.bars import histogram
 from stclib.views.curves import frequency_chart

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from stclib.corpus.reading import read_corpus
     from stclib.errors import StclibError
+    from stclib.experiment.benchmarking import benchmark
+    from stclib.experiment.compare import leaderboard
     from stclib.experiment.experiment import Experiment
     from stclib.labelling.doubts import doubts
     from stclib.labelling.suggesting import suggest
@@ -22,7 +24,9 @@ __all__ = [
     "ShortTextClassifier",
     "ShortTextVectorizer",
     "StclibError",
+    "benchmark",
     "doubts",
+    "leaderboard",
     "load_model",
     "read_corpus",
     "suggest",
@@ -34,7 +38,9 @@ _MODULES = {
     "ShortTextClassifier": "model.estimators",
     "ShortTextVectorizer": "model.estimators",
     "StclibError": "errors",
+    "benchmark": "experiment.benchmarking",
     "doubts": "labelling.doubts",
+    "leaderboard": "experiment.compare",
     "load_model": "model.storage",
     "read_corpus": "project.reading",
     "suggest": "labelling.suggesting",

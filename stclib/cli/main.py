@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from stclib.cli import inspecting, labelling, predicting, scoring, using
+from stclib.cli import comparing, inspecting, labelling, predicting, scoring, using
 from stclib.cli.meaning import shown_progress
 from stclib.cli.options import with_shared_options
 from stclib.cli.terminal import note
@@ -19,7 +19,8 @@ app = typer.Typer(
 for command in (
     using.dashboard,
     scoring.evaluate,
-    scoring.compare,
+    comparing.compare,
+    comparing.benchmark,
     scoring.tune,
     inspecting.weights,
     inspecting.terms,

@@ -15,7 +15,7 @@ _STORY = {
     "Use": ("Classify", "Export"),
 }
 _FILES = {path.stem.partition("_")[2]: f"pages/{path.name}" for path in (DASHBOARD / "pages").glob("*.py")}
-PAGES = {name: _FILES.get(name, "app.py") for names in _STORY.values() for name in names}
+PAGES = {name: "app.py" if name == "Home" else _FILES[name] for names in _STORY.values() for name in names}
 
 
 def navigation(_: str = "") -> None:

@@ -89,5 +89,6 @@ _SHOWN = {
     "Corpus": {"corpus", "text"},
     "Projects": {"corpus"},
     "Method": set(),
+    "Benchmark": _CONTROLS.keys() - {"corpus", "scheme"},
     "Formula": _CONTROLS.keys() - {"preset", "scheme"},
 }

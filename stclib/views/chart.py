@@ -14,6 +14,7 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
+from stclib.experiment.significance import points as points
 from stclib.views.axis_labels import with_short_labels
 from stclib.views.rendering import render
 
@@ -125,7 +126,3 @@ def click(*fields: str) -> alt.Parameter:
 
 def percent(value: float) -> str:
     return f"{value:.1%}"
-
-
-def points(difference: float) -> str:
-    return f"{round(100 * difference, 1) + 0.0:+.1f}"
