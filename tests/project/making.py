@@ -1,0 +1,47 @@
+"""Uploads and workspaces for these tests."""
+
+import io
+
+import pandas as pd
+
+from stclib.labelling.history import CORRECTED, FROZEN, Step
+from stclib.project.project import Project
+from stclib.project.source import Source
+from stclib.ui import intake
+from stclib.ui.workspace import Workspace
+
+
+def named(content, name="mine.csv", encoding="utf-8"):
+    data = content if isinstance(content, bytes) else content.to_csv(index=False).encode(encoding)
+    stream = io.BytesIO(data)
+    stream.name = name
+    return stream
+
+
+def workbook(name, **sheets):
+    content = io.BytesIO()
+    with pd.ExcelWriter(content, engine="xlsxwriter") as writer:
+        for sheet, frame in sheets.items():
+            frame.to_excel(writer, sheet_name=sheet, index=False)
+    return named(content.getvalue(), name)
+
+
+def opened(*files, **options):
+    return Workspace(Project.of(Source.of(files, options)))
+
+
+def on_sample():
+    return Workspace(Project.of(intake.sample_source("tickets_en")))
+
+
+def correct(work, place, label):
+    """As the Label page does it: the first change freezes the test documents."""
+    ids, steps = work.project.row_ids, []
+    if not work.project.documents.is_frozen:
+        steps.append(Step(FROZEN, tuple(ids[work.corpus.places[work.experiment.holdout.test]].tolist())))
+    work.record(*steps, Step(CORRECTED, (int(ids[place]),), (label,)))
+    work.catch_up()
+
+
+def labels_by_text(corpus):
+    return dict(zip(corpus.texts["body"], (corpus.labels[code] for code in corpus.codes), strict=True))

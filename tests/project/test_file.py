@@ -1,0 +1,288 @@
+"""The project file: what it keeps, and how it fares with crashes, full disks, two tabs and strangers' files."""
+
+import contextlib
+import json
+import random
+import signal
+import sqlite3
+import subprocess
+import sys
+import time
+
+import pytest
+
+import stclib
+from stclib import Settings, StclibError
+from stclib.project.file import ProjectFile, project_bytes, project_of
+from stclib.project.folder import Folder
+from stclib.ui import intake
+from stclib.ui.workspace import Workspace
+from tests.made import ROOT, random_frame
+from tests.project.making import correct, labels_by_text, named, opened
+
+FRAME = random_frame(0, 60, 4, signal=0.1).assign(ticket=[f"T-{number}" for number in range(60)])
+FIXTURE = ROOT / "tests" / "fixtures" / "project-v1.stcproj"
+CHILD = """
+import itertools, sys
+from pathlib import Path
+from stclib import StclibError
+from stclib.labelling.history import CORRECTED, Step
+from stclib.project.file import ProjectFile
+from stclib.ui.workspace import Workspace
+from tests.made import random_frame
+from tests.project.making import named
+file = ProjectFile(Path(sys.argv[1]))
+work = Workspace(file.load(), file)
+rows = tuple(work.project.row_ids.tolist())
+"""
+
+
+def again(path):
+    file = ProjectFile(path)
+    return Workspace(file.load(), file)
+
+
+@pytest.fixture
+def kept(tmp_path):
+    work = opened(named(FRAME))
+    work.keep(ProjectFile(tmp_path / "mine.stcproj"), "Mine")
+    return work
+
+
+def child(program, path):
+    command = [sys.executable, "-u", "-c", CHILD + program, str(path)]
+    return subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=ROOT)
+
+
+def test_every_kind_of_change_is_in_the_file_at_once(kept):
+    intake.reread(kept, kept.source.adding([named(random_frame(1, 20, 4), "more.csv")]))
+    intake.reread(kept, intake.with_role(kept.source, "abstract", None))
+    intake.edit_classes(kept, lambda documents: documents.merging(["class 0000", "class 0001"], "both"))
+    kept.resplit({"seed": 4})
+    correct(kept, 3, "both")
+    kept.pin(Settings(a=1))
+    kept.use_tuned(Settings(a=2, stop_words="english"))
+    kept.choose("tab", ["x", 1], about="this")
+    for project in (again(kept.file.path).project, project_of(project_bytes(kept.project))):
+        assert (project.name, project.split, project.pinned) == ("Mine", {"seed": 4}, Settings(a=1))
+        assert (project.is_tuned, project.history) == (True, kept.project.history)
+        assert project.chosen("tab", about="this") == ["x", 1]
+        assert project.table.frame.equals(kept.project.table.frame)
+        assert project.experiment().evaluate(project.settings).to_dict() == (
+            kept.experiment.evaluate(kept.settings).to_dict()
+        )
+    assert [path.name for path in kept.file.path.parent.iterdir()] == ["mine.stcproj"]
+
+
+def test_a_folder_given_as_the_corpus_is_kept_whole(tmp_path):
+    for number, (label, body) in enumerate(zip(FRAME["label"], FRAME["body"], strict=True)):
+        (folder := tmp_path / "texts" / label).mkdir(parents=True, exist_ok=True)
+        (folder / f"{number}.txt").write_text(body)
+    work = opened(str(tmp_path / "texts"))
+    correct(work, 0, "class 0003")
+    expected = labels_by_text(work.corpus)
+    work.keep(ProjectFile(tmp_path / "kept.stcproj"), "Texts")
+    (tmp_path / "texts").rename(tmp_path / "moved")
+    assert labels_by_text(again(work.file.path).corpus) == expected
+
+
+def test_kill_9_loses_no_confirmed_change(kept):
+    program = """
+for number in itertools.count(len(work.project.history) + 1):
+    work.record(Step(CORRECTED, rows * 50, (f"class {number % 2:04}",) * len(rows) * 50))
+    print(number)
+"""
+    for delay in (0.013, 0.12):
+        with child(program, kept.file.path) as process:
+            confirmed = [process.stdout.readline()]
+            time.sleep(delay)
+            process.kill()
+            confirmed += process.stdout.read().split()
+        assert int(confirmed[-1]) <= len(ProjectFile(kept.file.path).load().history) <= int(confirmed[-1]) + 1
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGKILL")
+def test_a_kill_in_the_middle_of_a_write_leaves_the_project_as_it_was(kept):
+    program = """
+import os, signal, stclib.project.file as module
+write = module._write_rows
+module._write_rows = lambda *arguments: (write(*arguments), os.kill(os.getpid(), signal.SIGKILL))
+source = work.source.adding([named(random_frame(1, 20, 4).assign(padding="0" * 400_000), "big.csv")])
+work.apply(lambda project: project.holding(project.documents.reread(source)))
+"""
+    before = kept.file.path.read_bytes()
+    with child(program, kept.file.path) as process:
+        assert process.wait() == -signal.SIGKILL
+    assert kept.file.path.read_bytes() != before
+    assert len(stclib.read_corpus(kept.file.path)) == 60
+    assert kept.file.path.read_bytes() == before
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="limits a process's file size")
+def test_a_full_disk_gives_a_message_and_leaves_the_file_whole(kept):
+    program = """
+import resource
+resource.setrlimit(resource.RLIMIT_FSIZE, (file.path.stat().st_size + 40_000, resource.RLIM_INFINITY))
+try:
+    while True:
+        work.record(Step(CORRECTED, rows * 5, ("class 0000",) * len(rows) * 5))
+except StclibError as error:
+    print(len(work.project.history), error)
+resource.setrlimit(resource.RLIMIT_FSIZE, (5_000, resource.RLIM_INFINITY))
+try:
+    work.keep(ProjectFile(file.path.with_name("second.stcproj")), "Second")
+except StclibError as error:
+    print(error)
+resource.setrlimit(resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
+work.change(a=4)
+"""
+    with child(program, kept.file.path) as process:
+        first, second = process.stdout.read().splitlines()
+    assert "not saved, so nothing has changed: the disk is full" in first
+    assert "the disk is full" in second
+    project = ProjectFile(kept.file.path).load()
+    assert (len(project.history), project.settings.a) == (int(first.split()[0]), 4)
+    assert project.history
+    assert [path.name for path in kept.file.path.parent.iterdir()] == ["mine.stcproj"]
+
+
+def test_two_tabs_cannot_overwrite_each_other(kept):
+    other = again(kept.file.path)
+    other.choose("tab", "Ablation")
+    correct(kept, 0, "class 0002")
+    with pytest.raises(StclibError, match="changed in another tab"):
+        other.change(a=3)
+    assert (other.project.history, other.settings) == (kept.project.history, Settings())
+    other.change(a=3)
+    table = kept.project.table
+    kept.follow_file()
+    assert (kept.settings.a, kept.project.table, len(kept.messages)) == (3, table, 1)
+    kept.file.path.unlink()
+    with pytest.raises(StclibError, match="not saved"):
+        kept.change(a=1)
+    kept.follow_file()
+    assert not kept.kept
+
+
+def test_commands_and_read_corpus_take_a_project(kept, run, tmp_path):
+    kept.resplit({"folds": 3, "seed": 2})
+    kept.change(title_weight=4)
+    path = kept.file.path
+
+    def score(*flags):
+        return json.loads(run("evaluate", path, "--json", *flags).out)["macro_f1"]
+
+    assert score() == kept.experiment.evaluate(kept.settings).macro_f1
+    other = stclib.Experiment(kept.corpus, test_share=0.5, seed=2).evaluate(Settings(title_weight=4, a=3))
+    assert score("--test-share", 0.5, "--a", 3) == other.macro_f1
+    correct(kept, 0, "class 0002")
+    assert score() == kept.experiment.evaluate(kept.settings).macro_f1
+    with path.open("rb") as stream:
+        assert labels_by_text(stclib.read_corpus(stream)) == labels_by_text(kept.corpus)
+    assert len(stclib.read_corpus(path, leave_out=["class 0001"], title_column="").labels) == 3
+    before, model = path.read_bytes(), tmp_path / "model.stclib"
+    run("train", path, "-o", model)
+    assert stclib.load_model(model).settings == kept.settings
+    assert run("predict", model, path).out.count("T-") == 60
+    for command in (["weights"], ["terms", "--select", "df"], ["cluster"], ["tune", "--trials", 2], ["doubts"]):
+        assert run(command[0], path, *command[1:]).out
+    assert "stands alone" in run("evaluate", path, path, status=2).err
+    assert path.read_bytes() == before
+
+
+def test_format_1_opens_whole():
+    project = project_of(FIXTURE.read_bytes())
+    assert (project.name, project.split, project.pinned) == ("Fixture", {"seed": 4}, Settings(scheme="itc"))
+    assert (project.settings, project.is_tuned, project.chosen("class")) == (Settings(a=2), True, "fruit")
+    assert labels_by_text(project.corpus) == {
+        "apples and pears": "fruit",
+        "ripe plums": "fruit",
+        "crème brûlée with figs": "fruit",
+        "trains and buses": "travel",
+        "a slow ferry": "travel",
+        "the night bus": "travel",
+    }
+    assert project.corpus.texts["body"][project.corpus.is_test].tolist() == ["ripe plums", "a slow ferry"]
+
+
+def tampered(kept, statement):
+    with contextlib.closing(sqlite3.connect(kept.file.path)) as database:
+        database.executescript(statement)
+    return kept.file.path.read_bytes()
+
+
+def state(path, value):
+    return f"UPDATE project SET state = json_set(state, '$.{path}', json('{json.dumps(value)}'))"
+
+
+@pytest.mark.parametrize(
+    ("statement", "message"),
+    [
+        ("PRAGMA user_version = 2", "newer than this stclib"),
+        ("PRAGMA application_id = 0", "not an stclib project"),
+        ("CREATE TRIGGER t AFTER UPDATE ON project BEGIN DELETE FROM steps; END", "damaged"),
+        (
+            "DROP TABLE choices; CREATE VIEW choices AS WITH RECURSIVE n(key, value) AS "
+            "(SELECT 1, 1 UNION ALL SELECT key + 1, 1 FROM n) SELECT * FROM n ORDER BY key",
+            "damaged",
+        ),
+        ("UPDATE files SET data = 'sample_data/news_en.csv'", "damaged"),
+        ("DELETE FROM files", "damaged"),
+        ("INSERT INTO steps VALUES (1, '[0]', '[]')", "damaged"),
+        ("INSERT INTO choices VALUES ('tab', '3')", "damaged"),
+        (state("reading.test", ["sample_data/news_en.csv"]), "damaged"),
+        (state("reading.merge", ["a"]), "damaged"),
+        (state("files", [[0, "a.csv", "first"]] * 2), "damaged"),
+        (state("split.folds", 10**6), "folds must be"),
+        (state("settings.a", -1), "a must be"),
+        (state("name", 7), "damaged"),
+    ],
+    ids=lambda value: value[-40:],
+)
+def test_a_tampered_file_is_refused(kept, statement, message):
+    with pytest.raises(StclibError, match=message):
+        project_of(tampered(kept, statement))
+
+
+def test_its_texts_are_under_the_usual_limits(kept, monkeypatch):
+    monkeypatch.setattr("stclib.formats.limits.MAX_DOCUMENTS", 50)
+    with pytest.raises(StclibError, match="more than 50 documents"):
+        project_of(kept.file.path.read_bytes())
+
+
+def test_damaged_bytes_open_or_are_refused_clearly(kept):
+    correct(kept, 0, "class 0002")
+    whole, chance, refusals = kept.file.path.read_bytes(), random.Random(0), 0
+    filled = [place for place, byte in enumerate(whole) if byte]
+    for trial in range(80):
+        data = bytearray(whole[: chance.randrange(len(whole))] if trial % 8 == 0 else whole)
+        for place in chance.sample(filled[:1500], 2):
+            data[place : place + 1] = chance.randbytes(1)
+        try:
+            assert len(project_of(bytes(data)).corpus)
+        except StclibError:
+            refusals += 1
+    assert refusals > 40
+
+
+def test_a_later_releases_guess_does_not_move_the_columns(kept):
+    assert project_of(tampered(kept, state("columns.title", None))).columns.title is None
+
+
+def test_nothing_is_written_until_asked_and_a_hosted_folder_has_no_list(tmp_path):
+    assert Folder.of(None, hosted=True) is None
+    own, hosted = (Folder.of(tmp_path / "projects", hosted=is_hosted) for is_hosted in (False, True))
+    assert (own.listing(), list(tmp_path.iterdir())) == ([], [])
+    work = opened(named(FRAME))
+    work.keep(own.new_file(), "../First")
+    key = work.file.path.stem
+    for name in ("projects/copied.stcproj", "outside.stcproj"):
+        (tmp_path / name).write_bytes(work.file.path.read_bytes())
+    own.file("copied").rename("Copied")
+    assert {(listed.key, listed.name) for listed in own.listing()} == {(key, "../First"), ("copied", "Copied")}
+    assert (hosted.listing(), hosted.file(key).path) == ([], work.file.path)
+    for folder, guess in ((hosted, "copied"), (hosted, "0" * 32), (own, "../outside"), (own, "*"), (own, "a\0")):
+        with pytest.raises(StclibError, match="no such project"):
+            folder.file(guess)
+    own.delete(key)
+    assert [listed.key for listed in own.listing()] == ["copied"]
