@@ -8,10 +8,11 @@ from typing import Any
 
 from stclib.corpus.corpus import Corpus
 from stclib.corpus.labels import label_key
+from stclib.corpus.reading import FILE_CHOICES
 from stclib.errors import StclibError
 from stclib.labelling.applying import labelled_corpus
 from stclib.labelling.history import Step, standing
-from stclib.project.source import CLASS_OPTIONS, FILE_CHOICES, Source
+from stclib.project.source import CLASS_OPTIONS, Source
 from stclib.wording import quoted
 
 
@@ -24,7 +25,7 @@ class Documents:
     def subject(self) -> str:
         """The sheets and the label column. The column goes by place, which outlasts a change of encoding or header."""
         table, label = self.source.as_read, self.source.columns.label
-        sheets = [table.sheet] if table.sheet else []
+        sheets = [reading.sheet for reading in table.readings if reading.sheet]
         return json.dumps([list(table.frame).index(label) if label else None, *sheets])
 
     @cached_property
@@ -47,7 +48,7 @@ class Documents:
     def reread(self, source: Source) -> "Documents":
         """The same files read another way, or with more files. Labels and class edits follow their column."""
         documents = replace(self, source=source)
-        if source.numbered > self.source.numbered:
+        if source.files != self.source.files:
             steps = tuple((documents.subject if old == self.subject else old, step) for old, step in self.steps)
             return replace(documents, steps=steps)
         if not source.options.keys() & set(CLASS_OPTIONS):

@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict
 from typing import Any
 
+from stclib.corpus.reading import FILE_CHOICES
 from stclib.errors import StclibError
 from stclib.formats.limits import MAX_UNPACKED_BYTES
 from stclib.labelling.history import Step
 from stclib.project.documents import Documents
 from stclib.project.inputs import PARTS, Input
 from stclib.project.project import Project, tidy_name
-from stclib.project.source import COLUMN_OPTIONS, FILE_CHOICES, MAX_FILES, ROLES, Source
+from stclib.project.source import COLUMN_OPTIONS, MAX_FILES, ROLES, Source
 from stclib.settings import Settings
 from stclib.settings_file import SPLIT_OPTIONS
 

@@ -12,14 +12,13 @@ import pandas as pd
 
 from stclib.corpus.columns import choose_columns
 from stclib.corpus.corpus import Columns
-from stclib.corpus.reading import read_table
+from stclib.corpus.reading import FILE_CHOICES, read_table
 from stclib.errors import StclibError
 from stclib.formats.table import Table
 from stclib.project.adding import without_known_rows
 from stclib.project.inputs import ADDED, FIRST, TEST, Given, Input
 
 ROLES = ("label", "title", "abstract", "body", "split")
-FILE_CHOICES = ("encoding", "sheet", "header", "header_row", "separator")
 COLUMN_OPTIONS = tuple(f"{role}_column" for role in ROLES)
 CLASS_OPTIONS = ("merge", "leave_out")
 CORPUS_OPTIONS = ("title_from", *CLASS_OPTIONS)

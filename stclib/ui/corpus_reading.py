@@ -13,6 +13,7 @@ from stclib.project.inputs import TEST
 from stclib.project.source import ROLES, Source
 from stclib.ui import display, intake
 from stclib.ui.controls import action, optional_choice
+from stclib.ui.reading_controls import html_note, label_question, reading_controls
 from stclib.ui.text import literal, notice
 from stclib.ui.uploads import uploader
 from stclib.ui.workspace import Workspace
@@ -59,6 +60,7 @@ def draft(work: Workspace) -> None:
 
 def open_columns(work: Workspace) -> None:
     columns(work, lambda: work.source, partial(intake.reread, work))
+    html_note(work.corpus.texts, work.settings.strip_html, action(work, work.change, strip_html=True))
 
 
 def columns(work: Workspace, latest: Callable[[], Source], read: Callable[[Source], None], key: str = "") -> None:
@@ -67,11 +69,13 @@ def columns(work: Workspace, latest: Callable[[], Source], read: Callable[[Sourc
     table, taken = _table(source), intake.roles_of(source)
 
     def assign(role: str, name: str | None) -> None:
-        read(intake.with_role(latest(), role, name))
+        action(work, lambda: read(intake.with_role(latest(), role, name)))()
 
     def change(**changes: Any) -> None:
-        read(latest().changed(**changes))
+        action(work, lambda: read(latest().changed(**changes)))()
 
+    if table is not None and not key and "label_column" not in source.options and not work.project.history:
+        label_question(table, source.columns, partial(assign, "label"))
     if table is not None:
         for role, place in zip(ROLES, st.columns(len(ROLES)), strict=True):
             with place:
@@ -88,6 +92,8 @@ def columns(work: Workspace, latest: Callable[[], Source], read: Callable[[Sourc
         help="For a file with one text column.",
         width=220,
     )
+    if not source.sample:
+        reading_controls([file.name for file in source.files], table, source.options, change, f"{key}reading")
     if table is not None:
         literal(f"The first rows of {table.name}, as read", quiet=True)
         st.dataframe(display.clipped(table.frame.head(_PREVIEW_ROWS)), hide_index=True, height="content")

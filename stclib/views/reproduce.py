@@ -4,10 +4,10 @@ import shlex
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from stclib.corpus.reading import FILE_CHOICES
 from stclib.project.file import SUFFIX
 from stclib.project.inputs import ADDED, TEST
 from stclib.project.project import Project
-from stclib.project.source import FILE_CHOICES
 from stclib.settings import Settings, changed_from_defaults
 from stclib.stop_lists import list_name
 
