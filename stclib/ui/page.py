@@ -26,8 +26,7 @@ def page(name: str, *, needs_labels: bool = True) -> Iterator[Workspace]:
         st.session_state["workspace"] = links.follow(st.query_params.to_dict())
     work = current()
     action(work, work.follow_file)()
-    if name != "Label" or work.page != name:  # that page catches up between batches
-        work.catch_up()
+    work.catch_up()
     work.page = name
     with one_run(work):
         _update_address(work)

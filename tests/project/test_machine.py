@@ -164,7 +164,7 @@ def outcome(experiment, chosen):
         result = experiment.evaluate(chosen)
     except StclibError as error:
         return str(error)
-    return result.macro_f1, result.confusion.to_numpy().tolist()
+    return result.macro_f1, result.confusion.tolist()
 
 
 TestVisit = Visit.TestCase
