@@ -23,10 +23,10 @@ with page("Corpus", needs_labels=False) as work:
     with sample:
         corpus_picker(work, "sample")
     corpus_reading.draft(work)
-    corpus, index = work.corpus, work.experiment.index(work.settings)
+    corpus, index = work.corpus, work.experiment.index(work.settings.replace(meaning=None))
     with st.container(horizontal=True, vertical_alignment="center"):
         corpus_reading.status(work)
-        link(*(("Home", "See its score") if corpus.labels else ("Selection", "Rank its terms")))
+        link(*(("Home", "See its score") if corpus.labels else ("Label", "Start labelling")))
 
     st.header("Columns")
     corpus_reading.open_columns(work)

@@ -7,7 +7,8 @@ from stclib.ui import display
 from stclib.ui.page import page
 from stclib.ui.projects import download_project
 from stclib.ui.settings_file import save_settings
-from stclib.ui.text import literal
+from stclib.ui.standing import cautions
+from stclib.ui.text import literal, notice
 from stclib.ui.waiting import evaluated, progress
 from stclib.views import reproduce
 from stclib.views.chart import percent
@@ -18,6 +19,7 @@ with page("Export") as work:
     settings, experiment, project = work.settings, work.experiment, work.project
     st.title("Export")
     literal(f"{work.corpus.name} with {settings_line(settings)}: macro-F1 {percent(evaluated(work).macro_f1)}.")
+    notice("warning", *cautions(work))
 
     def fitted_model() -> bytes:
         with progress("Fitting and calibrating…") as step:
@@ -27,9 +29,8 @@ with page("Export") as work:
 
     def written_report() -> str:
         with progress("Cross-validating…") as step:
-            return report_html(
-                experiment, settings, sweeps=work.study.sweep, exploratory=project.exploratory, progress=step
-            )
+            standing = {"exploratory": project.exploratory, "tuned": project.is_tuned}
+            return report_html(experiment, settings, sweeps=work.study.sweep, progress=step, **standing)
 
     model, report, saved = st.columns(3, border=True)
     with model:

@@ -19,8 +19,6 @@ class Study:
         self.project, self.experiment = project, project.experiment()
         self.serial = next(_SERIALS)  # keys the widgets that name its classes
         self.digest = f"{project.source.digest[:16]}-{len(project.history)}"  # names the corpus across restarts
-        self.explored = False
-        self.pinned: Any = None
         self.search: Search | None = None
         self.tuned: Tuned | None = None
         self.memory: Cache[Any] = Cache(16)

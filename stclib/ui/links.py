@@ -9,14 +9,13 @@ from stclib.errors import StclibError
 from stclib.project.file import ProjectFile
 from stclib.project.folder import Folder
 from stclib.project.project import Project
-from stclib.project.source import COLUMN_OPTIONS, CORPUS_OPTIONS, Source
+from stclib.project.source import COLUMN_OPTIONS, CORPUS_OPTIONS
 from stclib.settings import SETTING_NAMES, Settings, check_choice
 from stclib.settings_file import SPLIT_OPTIONS
 from stclib.stop_lists import STOP_LISTS, typed_words
 from stclib.ui.intake import sample_source
 from stclib.ui.launch import START
 from stclib.ui.samples import DEFAULT_SAMPLE, SAMPLES, UNNAMED_SAMPLE
-from stclib.ui.start import Given
 from stclib.ui.workspace import Shelved, Workspace
 from stclib.views.reproduce import settings_options
 
@@ -80,9 +79,7 @@ def follow(query: Mapping[str, str]) -> Workspace:
 
 
 def _given() -> Project | None:
-    if START.given and not isinstance(START.given, Given):
-        START.given = Given(Project.of(Source.of(START.given.files, START.given.options), START.split, START.settings))
-    return START.given and START.given.project
+    return START.given.project if START.given else None
 
 
 def _given_file() -> ProjectFile | None:

@@ -11,6 +11,7 @@ import streamlit as st
 from stclib.errors import StclibError
 from stclib.ui import links
 from stclib.ui.controls import action, current, is_fragment_run, one_run
+from stclib.ui.meaning import gate, shown_progress
 from stclib.ui.navigation import link, navigation
 from stclib.ui.sidebar import sidebar
 from stclib.ui.text import notice
@@ -26,18 +27,18 @@ def page(name: str, *, needs_labels: bool = True) -> Iterator[Workspace]:
         st.session_state["workspace"] = links.follow(st.query_params.to_dict())
     work = current()
     action(work, work.follow_file)()
-    work.catch_up()
-    work.page = name
+    work.turn_to(name)
     with one_run(work):
         _update_address(work)
-        navigation(name)
+        navigation()
         _messages(work)
         try:
             with st.sidebar:
                 sidebar(work)
             if needs_labels and work.corpus.codes is None:
                 _ask_for_labels(work)
-            yield work
+            with gate(work):
+                yield work
         except StclibError as error:
             notice("error", str(error))
 
@@ -50,7 +51,8 @@ def part(work: Workspace) -> Iterator[None]:
             st.rerun()
         _update_address(work)
     try:
-        yield
+        with shown_progress(work):
+            yield
     except StclibError as error:
         notice("error", str(error))
 
@@ -73,8 +75,9 @@ def _messages(work: Workspace) -> None:
 
 def _ask_for_labels(work: Workspace) -> None:
     st.title(work.page)
-    notice("info", f"{work.page} needs labelled texts, and {work.corpus.name} has no label column.")
+    notice("info", f"{work.page} needs labelled texts, and {work.corpus.name} has no label column yet.")
     link("Corpus", "Choose a label column, or upload another file")
+    link("Label", "Label some of its texts")
     link("Selection", "Rank its terms and cluster it, which needs no labels")
     st.stop()
 

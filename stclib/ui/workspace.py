@@ -19,7 +19,7 @@ from stclib.project.file import ChangedElsewhereError, ProjectFile
 from stclib.project.project import Project
 from stclib.project.source import Source
 from stclib.project.study import Study
-from stclib.settings import Settings
+from stclib.settings import Settings, effective
 
 _ELSEWHERE = "This project was changed in another tab, and is now shown as it stands."
 
@@ -43,7 +43,7 @@ class Draft:
 class Workspace:
     """It lives in the session alone, so nothing in it is shared between visitors."""
 
-    def __init__(self, project: Project, file: Any = None, *_: Any) -> None:
+    def __init__(self, project: Project, file: ProjectFile | None = None) -> None:
         self.project, self.file = project, file
         self.shelf: list[Shelved] = []  # the visitor's own, while another corpus is open
         self.draft: Draft | None = None
@@ -55,6 +55,8 @@ class Workspace:
         self.labelled: Cache[tuple[pd.DataFrame, list[str]]] = Cache(1)
         self.messages: list[tuple[str, str]] = []  # (kind, text), shown once
         self.page = ""
+        self.settings_moved = False  # whether a change of settings started this run
+        self._drawn_with: Settings | None = None
         self._study: Study | None = None
         self._lock = threading.RLock()  # a run that is being abandoned overlaps the next
 
@@ -84,7 +86,6 @@ class Workspace:
         study, project = self._study, self.project
         if study is None or (study.project.source, study.project.chosen_split) != (self.source, project.chosen_split):
             self._study = study = Study(project)
-        study.explored = project.exploratory
         return study
 
     @property
@@ -94,6 +95,13 @@ class Workspace:
     @property
     def corpus(self) -> Corpus:
         return self.experiment.corpus
+
+    def turn_to(self, page: str) -> None:
+        """At the start of each run."""
+        self.catch_up()
+        settings = effective(self.settings)
+        self.settings_moved = page == self.page and settings != self._drawn_with
+        self.page, self._drawn_with = page, settings
 
     def catch_up(self) -> None:
         if self._study and self._study.project.documents is not self.project.documents:

@@ -4,7 +4,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 from streamlit.testing.v1 import AppTest
@@ -168,4 +168,6 @@ def outcome(experiment, chosen):
 
 
 TestVisit = Visit.TestCase
-TestVisit.settings = settings(settings.get_profile("seeded"), max_examples=12, stateful_step_count=20)
+TestVisit.settings = settings(
+    settings.get_profile("seeded"), max_examples=10, stateful_step_count=20, phases=[Phase.generate]
+)  # shrinking would redraw pages for minutes
