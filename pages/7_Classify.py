@@ -1,26 +1,24 @@
-"""Label new texts, and see why."""
+"""Label new texts, see why, and choose how many go through unread."""
 
 import streamlit as st
 
-from stclib.ui import classifying
+from stclib.ui.classifying import label_text, model_in_use
 from stclib.ui.controls import tabs
-from stclib.ui.explanation import show_explanation
+from stclib.ui.file_labelling import label_file
 from stclib.ui.page import page
+from stclib.ui.thresholds import choose_confidence, choose_target
+
+PARTS = {
+    "One text": label_text,
+    "A file": label_file,
+    "Target accuracy": choose_target,
+    "Confidence threshold": choose_confidence,
+}
 
 with page("Classify", needs_labels=False) as work:
     st.title("Classify")
-    model = classifying.model_in_use(work)
-    typed, file, threshold = tabs("classify_tab", ["One text", "A file", "Confidence threshold"])
-
-    if typed.open:
-        with typed:
-            parts = classifying.text_boxes(model)
-            if any(text.strip() for text in parts.values()):
-                why = model.explain(**parts)
-                show_explanation(model, why, work.corpus.labels)
-    if file.open:
-        with file:
-            classifying.label_file(work, model)
-    if threshold.open:
-        with threshold:
-            classifying.choose_threshold(work)
+    model = model_in_use(work)
+    for tab, show in zip(tabs("classify_tab", list(PARTS)), PARTS.values(), strict=True):
+        if tab.open:
+            with tab:
+                show(work, model)

@@ -98,6 +98,7 @@ class Experiment(Partition):
 
     def model_that_tested(self, settings: Settings, document: int) -> Model:
         """The model, fitted without this test document, that labelled it in `evaluate`."""
+        settings = settings.replace(target_accuracy=None)
         if self.folds is None:
             return self.holdout_model(settings)
         number = next(number for number, split in enumerate(self.splits) if document in split.test)

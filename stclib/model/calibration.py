@@ -12,7 +12,7 @@ from stclib.classifiers import Linear, Weights, centroid, winners
 from stclib.errors import StclibError
 from stclib.model.held_out import Progress, out_of_fold
 from stclib.model.routing import Ranked
-from stclib.probabilities import probabilities
+from stclib.probabilities import MOST_POWER, Temperature, probabilities
 from stclib.settings import Settings
 from stclib.text.index import Index
 from stclib.weighting.space import Space
@@ -24,7 +24,7 @@ _PER_DOCUMENT = ("probability", "confidence", "right", "cosines")
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
-    temperature: float
+    temperature: Temperature
     class_shares: np.ndarray
     centroids: Linear
     is_biased: bool
@@ -52,7 +52,7 @@ class Calibration:
         return Ranked(np.where(self.confidence >= 0, self.confidence, np.nan), self.right, self.is_biased)
 
     def stored(self, linear: Linear) -> tuple[dict[str, Any], Arrays]:
-        header = {"temperature": self.temperature, "held_out": len(self.right), "is_biased": self.is_biased}
+        header = {"temperature": self.temperature._asdict(), "held_out": len(self.right), "is_biased": self.is_biased}
         arrays = {f"held_out_{name}": getattr(self, name) for name in _PER_DOCUMENT}
         if self.centroids is not linear:
             arrays |= matrix_arrays("centroids", self.centroids.coefficients)
@@ -61,8 +61,9 @@ class Calibration:
     @classmethod
     def restored(cls, stored: Archive, linear: Linear, settings: Settings) -> "Calibration":
         header, (features, classes) = stored.header["calibration"], linear.coefficients.shape
-        if not 1e-100 < (temperature := float(header["temperature"])) < np.inf:
-            raise ValueError("its temperature is not a positive number")
+        scale, power, least_spread = temperature = Temperature(**header["temperature"])
+        if not (1e-100 < scale < 1e100 and 1e-100 < least_spread < 1e100 and 0 <= power <= MOST_POWER):
+            raise ValueError("its temperature is out of range")
         if settings.classifier != "centroid":
             linear = Linear(stored.matrix("centroids", (features, classes)), np.zeros(classes))
         held_out = (stored.array(f"held_out_{name}", (header["held_out"],)) for name in _PER_DOCUMENT)

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
+import pandas as pd
 
 from stclib.classifiers import Weights, centroid, fit_classifier
 from stclib.model.splits import Split, k_fold, sparing
 from stclib.model.training import TrainingSet
-from stclib.probabilities import fit_temperature, probabilities
+from stclib.probabilities import Temperature, fit_temperature, probabilities
 from stclib.settings import Settings
 from stclib.text.index import Index
 
@@ -31,7 +32,7 @@ class OutOfFold:
     cosines: np.ndarray  # to the nearest class centroid
 
     @cached_property
-    def temperature(self) -> float:
+    def temperature(self) -> Temperature:
         return fit_temperature(self.scores[self.has_evidence], self.true[self.has_evidence])
 
     @cached_property
@@ -92,4 +93,4 @@ def _held_out(
 def copies(index: Index) -> np.ndarray:
     """A number for each document, shared by those with the same counts of the same terms."""
     marks = np.random.default_rng(0).integers(1, 1 << 62, len(index.vocabulary))
-    return index.matrix(index.tf.astype(np.int64)) @ marks  # overflow only wraps round
+    return pd.factorize(index.matrix(index.tf.astype(np.int64)) @ marks)[0]  # overflow only wraps round

@@ -2,12 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from stclib.formats.table import Table, unused_name
 from stclib.model.model import Model
+from stclib.model.routing import target_text
+from stclib.model.unfamiliar import drift_of, unfamiliar_groups
 from stclib.threads import slices
 from stclib.wording import counted
 
@@ -44,3 +47,57 @@ class Unlabelled:
         for reason, parts in sorted(self._rows.items()):
             hit = np.isin(np.arange(len(table)), np.concatenate(parts))
             yield f"{counted(int(hit.sum()), 'row')} got no label ({reason}): {table.describe_rows(hit)}."
+
+
+class LabelledTable:
+    """A whole table, labelled and parted into the rows that go through and those for a person."""
+
+    def __init__(self, model: Model, table: Table, texts: pd.DataFrame, notes: list[str], calibrated: bool) -> None:
+        self.model, self._name, self._texts = model, table.name, texts
+        self.rows = pd.concat(labelled_rows(model, table, texts, WITH_GUESSES if calibrated else PLAIN))
+        unlabelled, reason = Unlabelled(), self.rows.columns[-1]
+        unlabelled.add(self.rows)
+        self.notes = [*table.notes, *notes, *unlabelled.notes(table)]
+        self._is_automatic = (self.rows[reason] == "").to_numpy()
+        self.label_columns = ["predicted", "probability" if calibrated else "confidence"]
+        self.guess_columns = ["first guess", "probability", "second guess", "second probability"] * calibrated
+        self.drift = drift_of(model, texts, self.rows["familiarity"].to_numpy()) if calibrated else None
+
+    @property
+    def summary(self) -> list[str]:
+        rows, automatic = len(self.rows), int(self._is_automatic.sum())
+        parted = f"{automatic:,} ({automatic / rows:.0%}) labelled automatically, {rows - automatic:,} to a person"
+        said, promise = [f"{self._name}: {counted(rows, 'row')}; {parted}."], self.model.promise
+        if promise and promise.accepted and not promise.is_biased:
+            return [*said, f"The model promised about {promise.share:.0%} at {target_text(promise.target)} accuracy."]
+        return [*said, promise.summary] if promise else said
+
+    @property
+    def automatic(self) -> pd.DataFrame:
+        return self.rows[self._is_automatic]
+
+    @property
+    def for_a_person(self) -> pd.DataFrame:
+        return self.rows[~self._is_automatic].drop(columns="predicted")
+
+    @cached_property
+    def _members(self) -> pd.Series:
+        return unfamiliar_groups(self.model, self._texts, self.rows["familiarity"].to_numpy())
+
+    @cached_property
+    def groups(self) -> pd.DataFrame:
+        """Of the least familiar texts, indexed by name."""
+        places = self._members.index
+        texts = self._texts.iloc[places]
+        members = pd.DataFrame(
+            {
+                "familiarity": self.rows["familiarity"].to_numpy()[places],
+                "text": (texts["title"] + " " + texts["abstract"] + " " + texts["body"]).str.strip().array,
+            }
+        ).groupby(self._members.to_numpy(), sort=False)
+        means = members["familiarity"].mean().round().astype(int)
+        columns = {"Texts": members.size(), "Mean familiarity": means, "Least familiar": members["text"].first()}
+        return pd.DataFrame({"Terms": means.index.to_series(), **columns})
+
+    def group(self, name: str) -> pd.DataFrame:
+        return self.rows.iloc[self._members.index[self._members == name]]

@@ -91,10 +91,10 @@ def read_fitted(source: str | Path | IO[bytes]) -> Fitted:
         raise StclibError(f"This model file is truncated or damaged ({error}). Save it again.") from error
 
 
-def load_model(source: str | Path | IO[bytes]) -> Any:
+def load_model(source: str | Path | IO[bytes], **options: Any) -> Any:
     from stclib.model import model
 
-    return model.load_model(source)
+    return model.load_model(source, **options)
 
 
 def _fitted(stored: Archive) -> Fitted:

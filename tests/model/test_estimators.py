@@ -3,13 +3,17 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn import config_context
 from sklearn.base import clone
+from sklearn.decomposition import TruncatedSVD
 from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
+from sklearn.utils.validation import check_is_fitted
 
 from stclib import Settings, ShortTextClassifier, ShortTextVectorizer, StclibError
+from stclib.catalogue import CLASSIFIERS
 from tests.made import FIELDS, NEWS, random_frame
 
 FRAME = random_frame(0, 90, signal=0.6)
@@ -91,3 +95,67 @@ def test_targets_that_are_not_classes():
     assert ShortTextVectorizer(scheme="tfidf").fit_transform(X, np.ones((90, 3))).shape[0] == 90
     with pytest.raises(StclibError, match="Give classes"):
         ShortTextClassifier().fit(X, np.linspace(0, 1, 90))
+
+
+def test_probabilities_follow_classes_and_suit_scorers():
+    labels = Y.map({"class 0000": 10, "class 0001": 2, "class 0002": 7})
+    fitted = ShortTextClassifier().fit(X, labels)
+    chances = fitted.predict_proba(X)
+    np.testing.assert_array_equal(fitted.classes_[chances.argmax(axis=1)], labels)
+    np.testing.assert_array_equal(pickle.loads(pickle.dumps(fitted)).predict_proba(X), chances)
+    assert cross_val_score(ShortTextClassifier(), X, labels, cv=3, scoring="neg_log_loss").min() > -0.3
+
+
+def test_pandas_output_leaves_the_vectors_sparse():
+    pipeline = make_pipeline(ShortTextVectorizer(), TruncatedSVD(3))
+    with config_context(transform_output="pandas"):
+        assert ShortTextVectorizer().fit(X, Y).transform(X).format == "csr"
+        assert isinstance(pipeline.fit_transform(X, Y), pd.DataFrame)
+    assert isinstance(pipeline.set_output(transform="pandas").fit_transform(X, Y), pd.DataFrame)
+
+
+@pytest.mark.parametrize("classifier", CLASSIFIERS)
+def test_sample_weight(classifier):
+    def fitted(texts, labels, weights=None):
+        return ShortTextClassifier(classifier=classifier).fit(texts, labels, sample_weight=weights)
+
+    kept = np.arange(90) < 60
+    np.testing.assert_allclose(fitted(X, Y, kept * 1).predict_proba(X), fitted(X[kept], Y[kept]).predict_proba(X))
+    texts, labels = ["x", "p", "x", "q"], ["a", "a", "b", "b"]
+    assert [fitted(texts, labels, w).predict(["x"]).item() for w in ([9, 1, 1, 9], [1, 9, 9, 1])] == ["a", "b"]
+    assert fitted(X, Y, Y != "class 0001").classes_.tolist() == ["class 0000", "class 0002"]
+    for bad in ([1, 2], -np.ones(90), np.zeros(90)):
+        with pytest.raises(StclibError, match="sample_weight"):
+            fitted(X, Y, bad)
+
+
+@BOTH
+def test_a_subclass_may_have_its_own_parameters(kind):
+    class Mine(kind):
+        def __init__(self, note="", title_weight=2.0):
+            super().__init__(title_weight=title_weight, scheme="itc")
+            self.note = note
+
+    fitted = clone(Mine("hello")).set_params(title_weight=3).fit(X, Y)
+    assert fitted.settings_ == Settings(scheme="itc", title_weight=3)
+
+
+@BOTH
+@pytest.mark.parametrize("fault", [{"a": -1}, {"min_df": 1000}])
+def test_a_failed_fit_leaves_it_unfitted(kind, fault):
+    for estimator in (kind(), kind().fit(X, Y)):
+        with pytest.raises(StclibError):
+            estimator.set_params(**fault).fit(X, Y)
+        with pytest.raises(NotFittedError):
+            check_is_fitted(estimator)
+        with pytest.raises(NotFittedError):
+            getattr(estimator, "transform" if kind is ShortTextVectorizer else "predict")(X)
+
+
+def test_columns_are_those_of_read_corpus_and_are_remembered():
+    reviews = X[["title", "body"]].set_axis(["review_title", "review_text"], axis=1)
+    expected = ShortTextClassifier().fit(X[["title", "body"]], Y).decision_function(X[["title", "body"]])
+    fitted = ShortTextClassifier().fit(reviews, Y)
+    np.testing.assert_array_equal(fitted.decision_function(reviews.iloc[:, ::-1].assign(text="other")), expected)
+    titles = ShortTextClassifier().fit(X[["title"]], Y)
+    np.testing.assert_array_equal(titles.decision_function(X["title"].tolist()), titles.decision_function(X[["title"]]))

@@ -5,6 +5,7 @@ import json
 import os
 import pickle
 import zipfile
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,8 @@ from hypothesis import strategies as st
 
 from stclib import Settings, StclibError, load_model
 from stclib.catalogue import CLASSIFIERS
+from stclib.model.model import Model
+from stclib.model.storage import model_bytes
 from tests.made import ROOT
 
 FIXTURES = ROOT / "tests" / "fixtures"
@@ -39,6 +42,26 @@ def test_a_saved_model_predicts_identically(news, tmp_path, classifier):
     model = news.train(Settings(classifier=classifier, subwords=True, min_df=2))
     model.save(tmp_path / "model")
     assert load_model(tmp_path / "model").predict(news.corpus).equals(model.predict(news.corpus))
+    for call in (Model.predict_proba, Model.familiarity):
+        assert call(load_model(tmp_path / "model"), news.corpus).equals(call(model, news.corpus))
+
+
+def test_a_version_1_model_keeps_its_ways_when_saved_again():
+    old = load_model(io.BytesIO(MODEL))
+    again, texts = load_model(io.BytesIO(model_bytes(old))), ["the of", "school++ c#", "sch\u00adool 🙂"]
+    assert again.text_options.tokeniser == 1
+    assert again.predict(texts).equals(old.predict(texts))
+    for call in (again.predict_proba, again.familiarity, again.with_thresholds(0, 0.9).predict):
+        with pytest.raises(StclibError, match="must be trained again"):
+            call(texts)
+
+
+@pytest.mark.parametrize("stem", [None, "english"])
+def test_another_pystemmer_is_pointed_out_where_it_matters(news, stem):
+    model = news.train(Settings(stem=stem))
+    assert load_model(io.BytesIO(model_bytes(model))).notes == ()
+    notes = load_model(io.BytesIO(model_bytes(replace(model, pystemmer="0.1")))).notes
+    assert ["PyStemmer 0.1" in note for note in notes] == [True] * bool(stem)
 
 
 def rewritten(name, change):
@@ -47,6 +70,11 @@ def rewritten(name, change):
         for member in old.namelist():
             new.writestr(member, change(old.read(member)) if member == name else old.read(member))
     return buffer.getvalue()
+
+
+def with_a_repeated_term(text):
+    header = json.loads(text)
+    return json.dumps(header | {"terms": header["terms"][:-1] + header["terms"][:1]})
 
 
 def pickled_array(_):
@@ -64,8 +92,10 @@ def pickled_array(_):
         (rewritten("model.json", lambda _: b"{}"), "not an stclib model"),
         (rewritten("model.json", lambda text: text.replace(b'"version": 1', b'"version": 99')), "version 99, newer"),
         (rewritten("intercepts.npy", pickled_array), "wrong type"),
+        (rewritten("model.json", with_a_repeated_term), "is repeated among its terms"),
+        (rewritten("model.json", lambda _: b"[" * 200_000), "nested far more deeply"),
     ],
-    ids=["truncated", "pickle", "empty", "foreign", "newer", "pickled array"],
+    ids=["truncated", "pickle", "empty", "foreign", "newer", "pickled array", "repeated term", "deep"],
 )
 def test_a_bad_model_file_names_the_cause(data, message):
     with pytest.raises(StclibError, match=message):

@@ -12,7 +12,7 @@ from stclib.experiment.routed import calibration_error, reliability
 from stclib.model import calibration
 from stclib.model.held_out import MANY_DOCUMENTS, out_of_fold
 from stclib.model.storage import model_bytes
-from stclib.probabilities import fit_temperature
+from stclib.probabilities import Temperature, fit_temperature, probabilities
 from tests.made import FIELDS, experiment_on, random_frame
 
 
@@ -27,16 +27,25 @@ def overlapping_frame(seed, documents):
 HARD, FRESH = overlapping_frame(1, 400), overlapping_frame(2, 2000)
 
 
-def test_the_temperature_that_made_the_labels_is_found():
+@pytest.mark.parametrize("power", [0, 0.6])
+def test_the_temperature_that_made_the_labels_is_found(power):
     random = np.random.default_rng(0)
-    scores = random.normal(size=(20_000, 5)) * 3 - 40
-    true = (softmax(scores / 1.7, axis=1).cumsum(axis=1) < random.random((len(scores), 1))).sum(axis=1)
-    assert fit_temperature(scores, true) == pytest.approx(1.7, rel=0.03)
+    scores = random.normal(size=(20_000, 5)) * random.uniform(1, 9, (20_000, 1)) - 40
+    least = np.quantile(scores.std(axis=1), 0.25)
+    chances = softmax(scores / (1.7 * np.maximum(scores.std(axis=1, keepdims=True) / least, 1) ** power), axis=1)
+    found = fit_temperature(scores, (chances.cumsum(axis=1) < random.random((len(scores), 1))).sum(axis=1))
+    assert found == pytest.approx((1.7, power, least), abs=0.06)
+    np.testing.assert_allclose(probabilities(scores, found), chances, atol=0.02)
+
+
+def test_faint_scores_are_not_magnified():
+    faint = probabilities(np.array([[0.01, 0, 0]]), Temperature(0.2, 0.9, 0.3))
+    np.testing.assert_allclose(faint[0], softmax([0.05, 0, 0]))
 
 
 def test_documents_that_are_all_right_do_not_make_it_certain():
     scores = np.tile([1.0, 0.0], (18, 1))
-    assert softmax(scores[0] / fit_temperature(scores, np.zeros(18, int)))[0] == pytest.approx(19 / 20, abs=1e-4)
+    assert probabilities(scores, fit_temperature(scores, np.zeros(18, int)))[0, 0] == pytest.approx(19 / 20, abs=1e-3)
 
 
 @pytest.mark.parametrize("classifier", CLASSIFIERS)

@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -7,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from stclib import Settings, StclibError
+from stclib import Experiment, Settings, StclibError, read_corpus
 from stclib.model.decision import BELOW_TARGET, OUT_OF_REACH
 from stclib.model.routing import Ranked
 from tests.made import FIELDS, experiment_on, random_frame
@@ -95,3 +96,19 @@ def test_a_class_that_only_the_test_documents_have_shifts_no_other():
     per_class = experiment_on(frame).routing(TARGET).per_class
     assert per_class.loc["a first", "given"] == 0
     assert per_class["accuracy"].min() > 0.7
+
+
+@pytest.mark.parametrize("drawn", [300, 10])
+def test_documents_that_a_model_picked_make_no_promise_or_a_biased_one(drawn):
+    corpus = replace(read_corpus(FRAME), picked=np.arange(600) >= drawn)
+    promise = Experiment(corpus).train(TARGET).promise
+    assert (promise.documents, "biased" in promise.summary) == ((600, True) if drawn == 10 else (300, False))
+    for experiment in (Experiment(corpus), Experiment(corpus, folds=3)):
+        assert not any(corpus.picked[split.test].any() for split in experiment.splits)
+
+
+def test_frozen_test_documents_are_tested_and_then_train_the_model_for_use():
+    experiment = Experiment(replace(read_corpus(GIVEN), frozen=True))
+    assert (experiment.routing(TARGET).promise.documents, experiment.train(TARGET).promise.documents) == (400, 600)
+    with pytest.raises(StclibError, match="no test documents yet"):
+        Experiment(replace(experiment.corpus, is_test=np.zeros(600, bool))).evaluate()
