@@ -75,7 +75,7 @@ def build_corpus(
         if (is_placeholder := placeholder_rows(table, columns, ~faults["repeats the header"])).any():
             notes.append(
                 f"The label {quoted(cells[is_placeholder].iloc[0])} was taken as a placeholder, so "
-                f"{counted(int(is_placeholder.sum()), 'row')} count as unlabelled."
+                f"its {counted(int(is_placeholder.sum()), 'row')} got no class."
             )
         if (is_no_label := is_placeholder | faults["repeats the header"]).any():
             cells = cells.mask(is_no_label, "")

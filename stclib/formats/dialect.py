@@ -14,6 +14,8 @@ from stclib.formats.names import header_score
 SEPARATORS = "\t,;|"
 NO_SEPARATOR = "\uffff"  # not a character, so no text holds it
 SAMPLE_ROWS = 300
+OPENING_QUOTE = re.compile(rf"""(?m)(?:^|[{SEPARATORS}] ?)(["'])""")
+DETECTED_CHARACTERS = 2**15
 FIRST_SPACE = re.compile(r"[^\S\n]+")
 
 
@@ -63,70 +65,66 @@ def sample_rows(sample: str, dialect: Dialect) -> tuple[list[list[str]], int]:
 
 
 def guess_dialect(sample: str, suffix: str, separator: str | None = None) -> Dialect:
-    """`csv.Sniffer` takes letters and apostrophes in prose for separators and quotes, so try each in turn."""
-    if separator == " " or (separator == "" and suffix != ".csv"):
-        return Dialect(separator or NO_SEPARATOR, None)
-    if separator == "":
-        return Dialect(NO_SEPARATOR)
+    """CleverCSV finds a table in any prose with commas, so whether there is one is judged here."""
+    if separator == " " or len(separator or "") > 1:
+        return Dialect(str(separator), None if separator == " " else '"')
     if separator:
-        return _with_quotes(sample, separator)
-    candidates = [_with_quotes(sample, separator) for separator in SEPARATORS if separator in sample]
-    scores = [_score(sample, dialect, suffix) for dialect in candidates]
-    lines = [[line] for line in islice(filter(str.strip, io.StringIO(sample)), SAMPLE_ROWS)]
-    is_one_named_column = bool(lines) and header_score(lines[0]) > 0 and not set(lines[0][0]) & {*SEPARATORS}
-    if scores and max(scores) > (2 if is_one_named_column else 0):
-        return candidates[scores.index(max(scores))]
+        return _candidates(sample, [separator])[0]
+    first = next(filter(str.strip, io.StringIO(sample)), "")
+    is_one_named_column = header_score([first]) > 0 and not set(first) & {*SEPARATORS}
+    candidates = _candidates(sample, [mark for mark in SEPARATORS if mark in sample and separator is None])
+    evidence = {dialect: _evidence(sample, dialect, suffix) for dialect in candidates}
+    if max(evidence.values(), default=0) > (2 if is_one_named_column else 0):
+        return max(evidence, key=evidence.__getitem__)
     # In a plain list of texts, quotes are part of the text.
     return Dialect(NO_SEPARATOR, '"' if is_one_named_column or suffix in (".csv", ".tsv", "") else None)
 
 
-def _with_quotes(sample: str, separator: str) -> Dialect:
-    lines = [line for line in islice(io.StringIO(sample), SAMPLE_ROWS) if separator in line]
-    spaced = sum(line.partition(separator)[2].startswith(" ") for line in lines)
-    plain = Dialect(separator, padded=separator != "\t" and spaced >= 0.8 * len(lines) > 0)
-    options = [plain]
-    if '\\"' in sample:
-        options.append(replace(plain, escape="\\"))
-    edge = re.escape(separator)
-    single, double = (len(re.findall(f"(?m)(?:^|{edge} ?){mark}", sample)) for mark in "'\"")
-    if single > double:
-        options.append(replace(plain, quote="'"))
-        if single >= len(lines):  # every row is quoted, though no cell may need it
-            options.reverse()
-    return min(options, key=lambda dialect: _faults(sample, dialect))
+def _candidates(sample: str, separators: list[str]) -> list[Dialect]:
+    """CleverCSV's dialect first, then each separator with the usual quotes."""
+    from clevercsv import Detector
+
+    lines = list(islice(io.StringIO(sample), SAMPLE_ROWS))
+    head = "".join(lines)[:DETECTED_CHARACTERS]
+    if '\\"' not in head:  # in long rows, the first escaped quote may come late
+        head = (
+            head[: head.rfind("\n") + 1 or None]
+            + "".join(line for line in lines if '\\"' in line)[:DETECTED_CHARACTERS]
+        )
+    found = Detector().detect(head, delimiters=separators) if separators else None
+    dialects = [Dialect(mark) for mark in separators]
+    if found and found.delimiter in separators:
+        # It also offers ~ as a quote and any punctuation as an escape, which no program writes.
+        escape = "\\" if found.escapechar == "\\" else None
+        dialects.insert(0, Dialect(found.delimiter, "'" if found.quotechar == "'" else '"', escape))
+    elif not found and (opening := OPENING_QUOTE.findall(head)).count("'") > opening.count('"'):  # a tie
+        dialects = [Dialect(mark, "'") for mark in separators]
+    return [replace(dialect, padded=_is_padded(lines, dialect.separator)) for dialect in dialects]
 
 
-def _faults(sample: str, dialect: Dialect) -> int:
-    rows, failures = sample_rows(sample, dialect)
-    widths = Counter(map(len, rows))
-    return failures + len(rows) - max(widths.values(), default=0)
+def _is_padded(lines: list[str], separator: str) -> bool:
+    spaced = [line.partition(separator)[2].startswith(" ") for line in lines if separator in line]
+    return separator != "\t" and sum(spaced) >= 0.8 * len(spaced) > 0
 
 
-def _score(sample: str, dialect: Dialect, suffix: str) -> float:
-    """Above 2 if the separator gives a usual header, above 0 if it gives a table, else 0."""
+def _evidence(sample: str, dialect: Dialect, suffix: str) -> int:
+    """Above 2 for a usual header, 2 for a column of labels, 1 for any other table, 0 for prose."""
     rows, failures = sample_rows(sample, dialect)
     if failures > len(rows) or len(rows) < 2:  # a stray quote hid the rows
         rows, _ = sample_rows(sample, replace(dialect, quote=None))
-    if not rows:
-        return 0
-    width, count = Counter(map(len, rows)).most_common(1)[0]
-    evenness = count / len(rows) if width > 1 else 0
     split_rows = [row for row in rows if len(row) > 1]
-    header = named_header(rows)
+    names = [] if (header := named_header(rows)) is None else rows[header]
     is_prose = dialect.padded and dialect.separator in ",;"
-    if header is not None and len(rows[header]) > 1:
-        names = rows[header]
-        if not is_prose or header_score(names) > 1 or max(len(name.split()) for name in names) <= 2:
-            return 2 + header_score(names) + evenness
-    if len(split_rows) < 0.7 * len(rows):
+    if len(names) > 1 and (not is_prose or header_score(names) > 1 or max(len(name.split()) for name in names) <= 2):
+        return 2 + header_score(names)
+    if len(split_rows) < 0.7 * len(rows) or not rows:
         return 0
     if _has_label_at_an_end(split_rows, most_words=1 if is_prose else 4):
-        return 1 + evenness
-    if dialect.separator == "\t":
-        return 0.5 + evenness
+        return 2
+    evenness = Counter(map(len, split_rows)).most_common(1)[0][1] / len(rows)
     if is_prose:
-        return evenness if suffix == ".csv" and evenness == 1 and _starts_with_id(split_rows) else 0
-    return evenness if evenness >= 0.8 or _starts_with_id(split_rows) else 0
+        return suffix == ".csv" and evenness == 1 and _starts_with_id(split_rows)
+    return dialect.separator == "\t" or evenness >= 0.8 or _starts_with_id(split_rows)
 
 
 def _has_label_at_an_end(rows: list[list[str]], most_words: int) -> bool:

@@ -12,14 +12,19 @@ import io
 import json
 import runpy
 import sys
+import zipfile
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import Any
+from xml.etree.ElementTree import iterparse
 
 import python_calamine as calamine
 
 BATCH_ROWS = 200
+ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+Range = tuple[tuple[int, int], tuple[int, int]]
 cell_text = runpy.run_path(str(Path(__file__).with_name("cells.py")))["cell_text"]
 
 
@@ -32,34 +37,80 @@ def cap_memory(size: int) -> None:
             resource.setrlimit(resource.RLIMIT_AS, (size, size))
 
 
-def rows_of(sheet: calamine.CalamineSheet) -> Iterator[tuple[int, list[str]]]:
-    if sheet.start is None or sheet.end is None:
-        return
-    top, left = sheet.start
-    # A cell merged down over several rows shows its value beside each of them.
-    merged = {
-        (row, first[1])
-        for first, last in sheet.merged_cell_ranges or []
-        if first[1] == last[1] and first[0] >= top
-        for row in range(first[0] + 1, min(last[0], sheet.end[0]) + 1)
-    }
-    above: list[str] = []
-    for index, values in enumerate(sheet.iter_rows()):
-        cells = [str(value).upper() if isinstance(value, bool) else cell_text(value) for value in values]
-        cells = [""] * (left + sheet.width - len(cells)) + cells
-        if merged and above:
-            cells = [above[place] if (index, place) in merged else cell for place, cell in enumerate(cells)]
-        above = cells
-        yield index + 1, cells
+class Workbook:
+    def __init__(self, data: bytes) -> None:
+        self.data, self.book = data, calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
 
+    def rows(self, name: str) -> Iterator[tuple[int, list[str]]]:
+        sheet = self.book.get_sheet_by_name(name)
+        if sheet.start is None or sheet.end is None:
+            return
+        top, left = sheet.start
+        ranges = sheet.merged_cell_ranges
+        # A cell merged down over several rows shows its value beside each of them.
+        merged = {
+            (row, first[1])
+            for first, last in (self.ods_merges.get(name, []) if ranges is None else ranges)
+            if first[1] == last[1] and first[0] >= top
+            for row in range(first[0] + 1, min(last[0], sheet.end[0]) + 1)
+        }
+        above: list[str] = []
+        for index, values in enumerate(self.values(sheet)):
+            cells = [str(value).upper() if isinstance(value, bool) else cell_text(value) for value in values]
+            cells = [""] * (left + sheet.width - len(cells)) + cells
+            if merged and above:
+                cells = [above[place] if (index, place) in merged else cell for place, cell in enumerate(cells)]
+            above = cells
+            yield index + 1, cells
 
-def fullest_first(workbook: calamine.CalamineWorkbook, names: list[str]) -> str:
-    """The first sheet that is not small beside the others, as a cover sheet or a read-me is."""
-    sizes = {
-        name: sum(len(cell) for _, cells in rows_of(workbook.get_sheet_by_name(name)) for cell in cells)
-        for name in (names if len(names) > 1 else [])
-    }
-    return next(name for name in names if sizes.get(name, 0) * 4 >= max(sizes.values(), default=0))
+    def values(self, sheet: calamine.CalamineSheet) -> Iterator[list[Any]]:
+        rows, plain = sheet.iter_rows(), None
+        for index in range(sheet.total_height + 1):
+            try:
+                yield next(rows, [])
+            except OverflowError:  # a duration too long for Python, which without its format is only a number
+                plain = plain or self.without_formats().get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
+                yield plain[index]
+
+    def without_formats(self) -> calamine.CalamineWorkbook:
+        if not self.data.startswith(b"PK"):
+            raise OverflowError
+        copy = io.BytesIO()
+        with zipfile.ZipFile(io.BytesIO(self.data)) as source, zipfile.ZipFile(copy, "w") as target:
+            for name in source.namelist():
+                if not name.startswith("xl/styles."):
+                    target.writestr(name, source.read(name))
+        copy.seek(0)
+        return calamine.CalamineWorkbook.from_filelike(copy)
+
+    @cached_property
+    def ods_merges(self) -> dict[str, list[Range]]:
+        """calamine reports none for ods."""
+        merges: dict[str, list[Range]] = {}
+        archive = zipfile.ZipFile(io.BytesIO(self.data))
+        if "content.xml" not in archive.namelist() or b"number-rows-spanned" not in archive.read("content.xml"):
+            return merges
+        row, ranges = 0, []
+        for _, element in iterparse(archive.open("content.xml")):
+            if element.tag == f"{ODS}table-row":
+                column = 0
+                for cell in element:
+                    down, across = (int(cell.get(f"{ODS}number-{way}-spanned", 1)) for way in ("rows", "columns"))
+                    ranges += [((row, column), (row + down - 1, column + across - 1))] * (down > 1)
+                    column += int(cell.get(f"{ODS}number-columns-repeated", 1))
+                row += int(element.get(f"{ODS}number-rows-repeated", 1))
+                element.clear()
+            elif element.tag == f"{ODS}table":
+                merges[element.get(f"{ODS}name", "")], row, ranges = ranges, 0, []
+        return merges
+
+    def fullest_first(self, names: list[str]) -> str:
+        """The first sheet that is not small beside the others, as a cover sheet or a read-me is."""
+        sizes = {
+            name: sum(len(cell) for _, cells in self.rows(name) for cell in cells)
+            for name in (names if len(names) > 1 else [])
+        }
+        return next(name for name in names if sizes.get(name, 0) * 4 >= max(sizes.values(), default=0))
 
 
 def send(message: Any) -> None:
@@ -68,8 +119,8 @@ def send(message: Any) -> None:
 
 def main(wanted: str, memory: int) -> None:
     cap_memory(memory)
-    workbook = calamine.CalamineWorkbook.from_filelike(io.BytesIO(sys.stdin.buffer.read()))
-    sheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
+    workbook = Workbook(sys.stdin.buffer.read())
+    sheets = [sheet for sheet in workbook.book.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
     names = [sheet.name for sheet in sheets]
     if wanted:
         by_number = [name for number, name in enumerate(names, 1) if str(number) == wanted]
@@ -77,10 +128,10 @@ def main(wanted: str, memory: int) -> None:
         chosen = next(iter(by_name + by_number), None)
     else:
         visible = [sheet.name for sheet in sheets if sheet.visible == calamine.SheetVisibleEnum.Visible]
-        chosen = fullest_first(workbook, visible or names)
+        chosen = workbook.fullest_first(visible or names)
     send({"sheets": names, "sheet": chosen})
     if chosen is not None:
-        rows = rows_of(workbook.get_sheet_by_name(chosen))
+        rows = workbook.rows(chosen)
         while batch := list(islice(rows, BATCH_ROWS)):
             send(batch)
 

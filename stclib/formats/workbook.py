@@ -80,6 +80,10 @@ def _messages(file: File, sheet: str, memory: int) -> Generator[Any, None, None]
 def _failure(name: str, error: str | None) -> StclibError:
     if error == "PasswordError":
         return StclibError(f"{name} is protected by a password. Save a copy without one.")
+    if error == "OverflowError":
+        return StclibError(
+            f"{name} has a duration of millions of years in a cell. Correct it, or save the file as xlsx."
+        )
     if error in (None, "MemoryError"):
         return StclibError(
             f"{name} unpacks to more memory than the limit for a workbook of its size. This happens when a "
