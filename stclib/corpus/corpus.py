@@ -55,6 +55,7 @@ class Corpus:
     title_from: str | None = None
     picked: np.ndarray | None = None  # documents chosen by the model or a search, so no random sample
     frozen: bool = False  # `is_test` is not the file's, but was drawn at random on the Label page
+    settled: np.ndarray | None = None  # documents whose label the user kept or corrected, so not doubted again
     advised: int = 0  # test labels changed on the model's advice
 
     def __len__(self) -> int:

@@ -59,7 +59,7 @@ class NotTextError(StclibError):
 
 
 def decode(name: str, data: bytes, encoding: str | None) -> EncodedText:
-    # chardet weighs only the start of what it is given, and a long run of ASCII tells it nothing.
+    # chardet weighs 256 KB. If those are all ASCII it calls any legacy encoding cp1252, which decodes without error.
     first = None if data.isascii() else re.search(rb"[\x80-\xff]", data)
     evidence = data[first.start() // EVIDENCE_STEP * EVIDENCE_STEP :] if first else data or b" "
     chosen = encoding or chardet.detect(evidence, max_bytes=len(evidence))["encoding"]
