@@ -6,11 +6,10 @@ from contextlib import contextmanager
 
 import streamlit as st
 
-from stclib.experiment import mistakes
 from stclib.experiment.folds import Method, Progress
 from stclib.experiment.result import Result
 from stclib.experiment.sweep import Sweep
-from stclib.settings import Settings, effective
+from stclib.settings import Settings
 from stclib.ui.workspace import Workspace
 
 _QUIET_SECONDS = 0.4
@@ -40,12 +39,6 @@ def evaluated(work: Workspace, settings: Settings | None = None) -> Result:
             return work.experiment.evaluate(settings or work.settings)
     with progress("Scoring…") as step:
         return work.experiment.evaluate(settings or work.settings, progress=step)
-
-
-def held_out(work: Workspace) -> mistakes.HeldOut:
-    settings = effective(work.settings).replace(min_confidence=0)
-    with progress("Cross-validating…") as step:
-        return work.study.remember(("held out", settings), lambda: mistakes.held_out(work.experiment, settings, step))
 
 
 def may_sweep(sweep: Sweep, methods: Iterable[Method], label: str) -> bool:

@@ -5,16 +5,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
-import pandas as pd
-
-from stclib.cache import Cache
 from stclib.catalogue import PRESETS
 from stclib.corpus.corpus import Corpus
 from stclib.errors import StclibError
 from stclib.experiment.experiment import Experiment
-from stclib.formats.table import Table
 from stclib.labelling.history import Step
-from stclib.model.model import Model
 from stclib.project.file import ChangedElsewhereError, ProjectFile
 from stclib.project.project import Project
 from stclib.project.source import Source
@@ -49,10 +44,7 @@ class Workspace:
         self.draft: Draft | None = None
         self.lost = ""  # what the page's address says was open, and is gone
         self.held: dict[str, Any] = {}  # what pages need for this session only
-        self.desk: Any = None
-        self.model: Model | None = None  # loaded from a file
-        self.to_label: Table | None = None
-        self.labelled: Cache[tuple[pd.DataFrame, list[str]]] = Cache(1)
+        self.desk: Any = None  # the Label page's, which outlives a study
         self.messages: list[tuple[str, str]] = []  # (kind, text), shown once
         self.page = ""
         self.settings_moved = False  # whether a change of settings started this run
