@@ -4,7 +4,6 @@ from contextlib import suppress
 
 import streamlit as st
 
-from stclib.catalogue import CUSTOM
 from stclib.errors import StclibError
 from stclib.formula.names import CLASS_NAMES, FUNCTIONS, GLOBAL_NAMES, LOCAL_NAMES, Name
 from stclib.glossary import GLOSSARY
@@ -12,12 +11,14 @@ from stclib.ui import formula_editor
 from stclib.ui.formulas import STYLE, scheme_choices, scheme_picker
 from stclib.ui.navigation import link
 from stclib.ui.page import page
+from stclib.ui.standing import cautions
 from stclib.ui.text import literal, notice
 from stclib.ui.waiting import evaluated
 from stclib.views.arithmetic import names_table
 from stclib.views.chart import percent, points
 from stclib.views.tables import span
 from stclib.weighting.evaluation import NotFinite
+from stclib.wording import counted
 
 with page("Formula") as work:
     st.html(STYLE)
@@ -28,7 +29,7 @@ with page("Formula") as work:
         scheme_picker(work, "Start from", "formula_start")
         is_valid = formula_editor.formula_boxes(work)
     with outcome:
-        score = st.container(border=True, key="formula_score")
+        score = st.container(border=True, gap="xsmall", key="formula_score")
         formula_editor.keeping(work, is_valid=is_valid)
         link("Compare", "Compare by cross-validation")
         link("Weights", "See the weights that it gives")
@@ -57,7 +58,8 @@ with page("Formula") as work:
             notice("error", str(error))
             st.stop()
         st.metric("Macro-F1", percent(result.macro_f1), help=GLOSSARY["macro-F1"])
-        literal(f"95% interval {span(*result.macro_f1_interval)}, on {result.test:,} test documents.", quiet=True)
+        tested = counted(result.test, "test document") + f", {result.unlabelled:,} unlabelled" * bool(result.unlabelled)
+        literal(f"95% interval {span(*result.macro_f1_interval)}; {tested}.", quiet=True)
         rival = formula_editor.rival(work)
         if rival != work.settings.scheme:
             with suppress(NotFinite):
@@ -68,5 +70,5 @@ with page("Formula") as work:
                     f"{points(gain.difference)} points against {rival} ({points(gain.low)} to {points(gain.high)}): "
                     f"{gain.verdict}."
                 )
-        if work.settings.scheme == CUSTOM:
-            literal(f"Exploratory. {GLOSSARY['exploratory']}", quiet=True)
+        if lines := cautions(work):
+            literal(" ".join(lines), quiet=True)

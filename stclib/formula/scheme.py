@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from stclib.formula.names import FACTORS, GLOBAL, LOCAL, LOCAL_NAMES, SLIDERS, Name, described
-from stclib.formula.parser import parse
+from stclib.formula.parser import ingredients, parse
 from stclib.formula.tree import NEGATE, ONE, Node, factors, product
 
 _EVEN = {"U", "P"}
@@ -52,7 +52,9 @@ class Scheme:
         return _sliders(self.local_tree)
 
     def factor_records(self, entropy: str) -> dict[str, Name]:
-        return {name: described(name, entropy) for name in self.factors}
+        """The global names that have a formula of their own, each after those that it uses."""
+        names = (node.symbol for node in ingredients(self.global_tree, entropy) if not node.arguments)
+        return {name: record for name in names if (record := described(name, entropy)).formula}
 
     def needs_labels(self, entropy: str) -> bool:
         return any(described(name, entropy).needs_labels for name in self.global_tree.names)

@@ -20,9 +20,8 @@ RECONSTRUCTED = (
 
 
 def method_markdown() -> str:
-    return TEMPLATES.get_template("method.md").render(
-        vars(catalogue), FACTORS=FACTORS, CLASS_NAMES=CLASS_NAMES, reconstructed=RECONSTRUCTED
-    )
+    factors = {name: record for name, record in (FACTORS | CLASS_NAMES).items() if record.formula}
+    return TEMPLATES.get_template("method.md").render(vars(catalogue), FACTORS=factors, reconstructed=RECONSTRUCTED)
 
 
 if __name__ == "__main__":
