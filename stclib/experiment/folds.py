@@ -7,12 +7,10 @@ import numpy as np
 from stclib.cache import Cache
 from stclib.classifiers import LIBLINEAR, UNLABELLED, check_size, fit_quietly, logistic
 from stclib.experiment import rescoring
-from stclib.experiment.scores import macro_f1
 from stclib.model.splits import Split
 from stclib.model.training import TrainingSet, space_key
 from stclib.settings import Settings
 from stclib.text.index import Index
-from stclib.threads import map_blocks
 from stclib.weighting.space import Embedded
 
 SCIKIT_LEARN = "scikit-learn TF-IDF + LinearSVC"
@@ -97,17 +95,3 @@ class Folds:
 
     def __getitem__(self, number: int) -> Fold:
         return self._folds.get(number, lambda: Fold(self.index, self.codes, self.splits[number]))
-
-    @property
-    def test_to_train(self) -> float:
-        return float(np.mean([len(split.test) / len(split.train) for split in self.splits]))
-
-    def scores(self, number: int, methods: list[Method]) -> list[float]:
-        true, fold = self.codes[self.splits[number].test], self[number]
-
-        def score(method: Method) -> float:
-            return macro_f1(true, fold.predict(method))
-
-        # Slider moves share one rescorer, so they can go side by side.
-        spaces = {space_key(m) if isinstance(m, Settings) and rescoring.applies_to(m) else None for m in methods}
-        return map_blocks(score, methods) if len(spaces) == 1 and None not in spaces else list(map(score, methods))

@@ -19,7 +19,7 @@ from stclib.text.tokeniser import stems
 from stclib.text.vocabulary import Vocabulary
 from stclib.text.zones import zone_texts
 
-_LONG_WORD, _LONGEST_WORD, _LETTERS_A_TOKEN = 7, 40, 2.75
+_LONGEST_WORD, _LETTERS_A_TOKEN = 40, 2.75
 
 
 def index_texts(texts: pd.DataFrame, options: TextOptions, encoder: Encoder | None = None) -> Index:
@@ -30,9 +30,9 @@ def index_texts(texts: pd.DataFrame, options: TextOptions, encoder: Encoder | No
     vectors, slots = zone_sums(encoder, _documents(texts, options))
     index = build_index(texts, options)
     unstemmed = build_index(texts, replace(options, stem=None, word_pairs=False)) if options.stem else index
-    whole, long = _real_words(encoder, unstemmed.vocabulary, options.stem)
+    whole, plausible = _real_words(encoder, unstemmed.vocabulary, options.stem)
     notes = tuple(filter(None, [language_warning(texts[list(TEXT_FIELDS)], options.meaning)]))
-    return replace(index, meaning=ZoneSums(encoder.digest, vectors, slots, whole, long, notes))
+    return replace(index, meaning=ZoneSums(encoder.digest, vectors, slots, whole, plausible, notes))
 
 
 def encoded_zones(text: MarkedText, first_terms: int | None) -> tuple[str, ...]:
@@ -57,10 +57,10 @@ def _clipped(text: str) -> str:
     return text.strip()[:MAX_CHARACTERS]
 
 
-def _real_words(encoder: Encoder, terms: Vocabulary, stem: str | None) -> tuple[Vocabulary, Vocabulary]:
+def _real_words(encoder: Encoder, terms: Vocabulary, stem: str | None) -> list[Vocabulary]:
     letters = pc.utf8_length(terms.terms).to_numpy()
     wanted = np.flatnonzero((letters <= _LONGEST_WORD) & terms.is_word)
     counts, letters = encoder.token_counts(terms.names(wanted)), letters[wanted]
-    is_long = (counts > 1) & (letters >= np.maximum(_LONG_WORD, _LETTERS_A_TOKEN * counts))
-    whole, long = (terms.names(wanted[chosen]) for chosen in (counts == 1, is_long))
-    return Vocabulary.of(stems(whole, stem) if stem else whole), Vocabulary.of(stems(long, stem) if stem else long)
+    is_plausible = (counts > 1) & (letters >= _LETTERS_A_TOKEN * counts)
+    found = (terms.names(wanted[chosen]) for chosen in (counts == 1, is_plausible))
+    return [Vocabulary.of(stems(words, stem) if stem else words) for words in found]

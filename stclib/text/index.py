@@ -19,7 +19,7 @@ class ZoneSums:
     vectors: np.ndarray  # shared by every subset of the documents
     slots: np.ndarray  # documents × 4: a row of `vectors`, or -1 for an empty zone
     whole_words: Vocabulary  # the terms that the encoder knows as one token
-    long_words: Vocabulary  # those that it spells in a few long tokens, as it never does random letters
+    plausible_words: Vocabulary  # those that it spells in a few long tokens, as it seldom does random letters
     notes: tuple[str, ...]
 
     def rows(self, documents: np.ndarray | slice) -> "ZoneSums":

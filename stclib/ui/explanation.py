@@ -7,7 +7,7 @@ from stclib.catalogue import CLASSIFIERS
 from stclib.model.explanation import Explanation
 from stclib.model.model import Model
 from stclib.model.neighbours import counted_unseen, nearest_words
-from stclib.ui import display
+from stclib.ui import display, probabilities
 from stclib.ui.controls import choice, current
 from stclib.ui.text import literal, notice
 from stclib.ui.workspace import Workspace
@@ -45,7 +45,7 @@ def show_explanation(
         return
     winner, runner_up = why.scores.index[:2]
     rival = true_label if true_label in model.labels and true_label != winner else runner_up
-    chances = None
+    chances = probabilities.chances(model, why)
     lead = f"Confidence {why.confidence:.3f}: its lead over the runner-up, not a probability."
     if chances is not None:
         lead = f"Probability {chances[winner]:.1%}. Confidence, its score's lead over the next: {why.confidence:.3f}."

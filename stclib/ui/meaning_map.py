@@ -17,8 +17,8 @@ def document_map(work: Workspace, result: Result) -> None:
         places = study.remember(("map", effective(result.settings)), lambda: lay_out(work.experiment, result))
     some = f"A random {len(places):,} of the" if len(places) < len(result.tested) else "The"
     st.caption(
-        f"{some} {len(result.tested):,} test documents, coloured by their true class. Neighbours have like vectors; "
-        "long distances and the axes mean nothing. Click a document to open it below."
+        f"{some} {len(result.tested):,} test documents, coloured by their true class. Neighbours have like vectors "
+        "and scores; long distances and the axes mean nothing. Click a document to open it below."
     )
     display.chart(
         map_chart(corpus, places),

@@ -30,34 +30,34 @@ class Evidence:
     phrase_words: Vocabulary  # those of training texts that hold nothing else, such as "who are you"
 
     def found_in(self, index: Index, terms: Vocabulary, pieces: Vocabulary | None, by_meaning: bool) -> np.ndarray:
-        """For each document: one strong word, or enough weak ones."""
+        """A document needs a known word; or a short one, with a third of its words recognised; or to be a phrase.
+
+        Failing those, it needs plausible unseen words: a long one, or most of its content words.
+        """
         words, encoded = index.vocabulary, index.meaning if by_meaning else None
         content = words.is_word & ~self.function_words.holds(words)
         known = terms.holds(words) | self.masked_words.holds(words)
         if encoded:
             known |= encoded.whole_words.holds(words)
         strong = content & known & (pc.binary_length(words.terms).to_numpy() > _SHORT_BYTES)
-        if encoded:
-            strong |= content & encoded.long_words.holds(words)
         found = _counts(index, strong) > 0
         if found.all():
             return found
 
         doubtful = index.rows(np.flatnonzero(~found))
-        similar = np.zeros(len(words), bool)
+        unseen = content & ~known & (np.bincount(doubtful.term_ids, minlength=len(words)) > 0)
+        plausible = [unseen & encoded.plausible_words.holds(words)] if encoded else []
         if pieces is not None:
-            unseen = np.flatnonzero(content & ~known & (np.bincount(doubtful.term_ids, minlength=len(words)) > 0))
-            similar[unseen] = _resemble(Vocabulary(words.terms.take(unseen)), terms, pieces)
-        long = pc.utf8_length(words.terms).to_numpy() >= _LONG_WORD
+            plausible.append(unseen.copy())
+            plausible[-1][unseen] = _resemble(words.subset(unseen), terms, pieces)
         every, contents = _counts(doubtful, words.is_word), _counts(doubtful, content)
-        short, alike = _counts(doubtful, content & known), _counts(doubtful, similar)
-        recognised = every - contents + short + alike
-        found[~found] = (
-            (_counts(doubtful, similar & long) > 0)
-            | ((short > 0) & (3 * recognised >= every))
-            | (2 * alike > contents)
-            | ((every > 0) & (_counts(doubtful, self.phrase_words.holds(words)) == every))
-        )
+        recognised = every - _counts(doubtful, np.logical_and.reduce([unseen, *(~kind for kind in plausible)]))
+        enough = (_counts(doubtful, content & known) > 0) & (3 * recognised >= every)
+        enough |= (every > 0) & (_counts(doubtful, self.phrase_words.holds(words)) == every)
+        is_long = pc.utf8_length(words.terms).to_numpy() >= _LONG_WORD
+        for kind in plausible:
+            enough |= (_counts(doubtful, kind & is_long) > 0) | (2 * _counts(doubtful, kind) > contents)
+        found[~found] = enough
         return found
 
     def stored(self) -> dict[str, list[str]]:

@@ -29,6 +29,10 @@ def test_contributions_and_intercept_sum_to_the_score(news, classifier, options)
     model = news.train(Settings(classifier=classifier, **options))
     why = model.explain(**TEXT)
     np.testing.assert_allclose((why.contributions.sum() + why.intercepts)[why.scores.index], why.scores, atol=1e-12)
+    np.testing.assert_allclose(sum(why.parts.values()), why.contributions, atol=1e-12)
+    assert list(why.parts) == ["words", "subwords"][: 1 + bool(options)]
+    assert "unheardof" in why.unseen
+    assert "car" not in why.unseen
     *parts, lead = why.lead_parts(*why.scores.index[:2], 3)
     predicted = model.predict(pd.DataFrame([TEXT]).rename(columns={"text": "body"})).iloc[0]
     assert sum(parts) == pytest.approx(lead) == predicted["confidence"]
@@ -65,7 +69,7 @@ def test_the_linear_form_predicts_as_scikit_learn_does(name, theirs, classes):
 
 def test_no_label_comes_with_its_reason(news):
     predicted = news.train(Settings(min_confidence=0.05)).predict(
-        ["qqqq", "", None, "the", "pupils school teachers exam"]
+        ["qqqq", "", None, "said", "pupils school teachers exam"]
     )
     assert predicted["predicted"].tolist() == ["", "", "", "", "education"]
     assert [reason[:13] for reason in predicted["reason"]] == ["no known term"] * 3 + ["confidence be", ""]
