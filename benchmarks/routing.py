@@ -2,13 +2,14 @@
 
 import itertools
 import warnings
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import joblib
 import numpy as np
 import pandas as pd
 from common import frame_of, joined, load, parser_with_folder, print_header, print_row, segmented
+from kept_vectors import encode_once
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import roc_auc_score
@@ -20,7 +21,7 @@ from stclib.experiment.routed import calibration_error, reliability
 from stclib.model.routing import Ranked
 
 TARGETS = (0.9, 0.95)
-POOL, TEST = 7_000, 2_000  # each seed draws from one pool, so that few texts need encoding
+POOL, TEST = 7_000, 2_000  # each seed draws its training and test texts from one pool
 FIELDS = ["title", "abstract", "body"]
 
 
@@ -29,6 +30,11 @@ def pool_of(folder: Path, name: str) -> pd.DataFrame:
     corpus = load(folder, name)
     distinct = frame_of(corpus)[~pd.Series(corpus.text_groups).duplicated()]
     return distinct.sample(min(POOL, len(distinct)), random_state=0)
+
+
+@lru_cache(1)
+def encode(folder: Path, name: str) -> None:
+    encode_once(load(folder, name), name)
 
 
 def calibrated_svm(train: pd.DataFrame, test: pd.DataFrame) -> Ranked:
@@ -43,8 +49,8 @@ def calibrated_svm(train: pd.DataFrame, test: pd.DataFrame) -> Ranked:
 
 
 def most_accepted(ranked: Ranked, accuracy: float) -> float:
-    """With its threshold chosen on the test texts themselves, which favours the peer."""
-    curve = ranked.curve(np.unique(ranked.sureness))
+    """The largest share of the test texts that any threshold labels at this accuracy."""
+    curve = ranked.curve(np.unique(np.nan_to_num(ranked.sureness)))
     return curve["share"][curve["accuracy"] >= accuracy].to_numpy().max(initial=0)
 
 
@@ -61,6 +67,8 @@ def unseen_classes(train: pd.DataFrame, test: pd.DataFrame, settings: stclib.Set
 def trial(folder: Path, name: str, size: int, preset: str, seed: int) -> list[dict[str, float]]:
     """A row for each target."""
     drawn, settings = pool_of(folder, name).sample(frac=1, random_state=seed), stclib.Settings.preset(preset)
+    if settings.meaning:
+        encode(folder, name)
     train, test = drawn[:size], drawn[size : size + TEST]
     experiment = stclib.Experiment(stclib.read_corpus(train, test=test))
     peer, rows = calibrated_svm(train, test), []
@@ -74,7 +82,8 @@ def trial(folder: Path, name: str, size: int, preset: str, seed: int) -> list[di
                 "share": delivered.share,
                 "gap": abs(routed.promise.share - delivered.share),
                 "accuracy": delivered.accuracy,
-                "peer": most_accepted(peer, delivered.accuracy if delivered.accepted else target),
+                "most": most_accepted(routed.ranked, target),
+                "peer": most_accepted(peer, target),
                 "error": routed.tested.calibration_error,
                 "peer_error": calibration_error(reliability(peer.sureness, peer.right)),
             }
@@ -88,7 +97,7 @@ def missed(target: float, mean: pd.Series) -> str:
         "accuracy": mean["accuracy"] >= target - 0.015,
         "share": abs(mean["share"] - mean["promised"]) <= 0.05,
         "calibration": mean["error"] <= 0.05,
-        "peer": mean["share"] > mean["peer"],
+        "peer": mean["most"] > mean["peer"],
     }
     return ", ".join(name for name, is_met in met.items() if not is_met)
 
@@ -103,7 +112,8 @@ def main() -> None:
     given = parser.parse_args()
     run = joblib.Memory(given.resume, verbose=0).cache(trial)
     shown = {"promised": "Promised", "share": "Accepted", "gap": "Gap in one run", "accuracy": "Accuracy"}
-    shown |= {"peer": "Peer accepts", "error": "ECE", "peer_error": "Peer's ECE", "auroc": "AUROC", "caught": "Caught"}
+    shown |= {"most": "Most at target", "peer": "Peer's", "error": "ECE", "peer_error": "Peer's"}
+    shown |= {"auroc": "AUROC", "caught": "Caught"}
     print_header(["Corpus", "Texts", "Preset", "Target", *shown.values(), "Missed"])
     for name, size, preset in itertools.product(given.corpora, given.sizes, given.presets):
         rows = [row for seed in range(given.seeds) for row in run(given.folder, name, size, preset, seed)]
