@@ -1,16 +1,15 @@
 """What a file holds that the training texts did not: its least familiar texts in groups, and any drift."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from stclib.corpus.corpus import TEXT_FIELDS
 from stclib.model.held_out import copies
 from stclib.model.model import Model
-from stclib.settings import TextOptions
+from stclib.stop_lists import STOP_LISTS
 from stclib.text.indexing import build_index
 from stclib.weighting.statistics import with_data
 
@@ -23,21 +22,22 @@ TAIL = 0.1  # drift shows as too many texts among the least familiar tenth
 FEWEST_TEXTS = 20
 _LEVEL, _LEAST_RISE = 0.01, 1.5
 _LEAST_FAMILIAR, _LISTED = 0.2, (10, 2_000)  # the share of a file that is grouped, and the bounds on their number
-_GROUPS, _SMALLEST_GROUP, _NAMING_TERMS = 8, 3, 4
-_COMPARED_TEXTS = 20_000
+_GROUPS, _SMALLEST_GROUP, _NAMING_TERMS = 8, 3, 3
+_ORDINARY, _COMPARED_TEXTS = 25, 20_000  # the file's texts of this familiarity or more show what is usual
 
 
 @dataclass(frozen=True)
 class Drift:
     texts: int
     share: float  # of them in the tail
+    usual: float  # of the held-out training documents
     has_drifted: bool
 
     @property
     def summary(self) -> str:
         if self.texts < FEWEST_TEXTS:
             return f"Too few texts to tell whether the file has drifted: it takes {FEWEST_TEXTS}."
-        found = f"{self.share:.0%} of its texts have a familiarity under {100 * TAIL:.0f}, where {TAIL:.0%} is usual"
+        found = f"{self.share:.0%} of its texts have a familiarity under {100 * TAIL:.0f}, where {self.usual:.0%} is usual"
         if self.has_drifted:
             return (
                 f"This file has drifted from the training texts: {found}. "
@@ -55,10 +55,11 @@ def drift_of(model: Model, texts: pd.DataFrame, familiarity: Sequence[float] | n
     counted = (~texts.duplicated() & (texts != "").any(axis=1)).to_numpy() & ~np.isnan(percentiles)
     count, low = int(counted.sum()), int((percentiles[counted] < 100 * TAIL).sum())
     if count < FEWEST_TEXTS:
-        return Drift(count, np.nan, False)
+        return Drift(count, np.nan, np.nan, False)
     usual = int((np.searchsorted(reference, reference) < TAIL * len(reference)).sum())
     chance = hypergeom.sf(low - 1, count + len(reference), low + usual, count)
-    return Drift(count, low / count, bool(chance < _LEVEL and low / count >= _LEAST_RISE * usual / len(reference)))
+    share, usual_share = low / count, usual / len(reference)
+    return Drift(count, share, usual_share, bool(chance < _LEVEL and share >= _LEAST_RISE * usual_share))
 
 
 def unfamiliar_groups(model: Model, texts: pd.DataFrame, familiarity: np.ndarray) -> pd.Series:
@@ -67,29 +68,32 @@ def unfamiliar_groups(model: Model, texts: pd.DataFrame, familiarity: np.ndarray
     Groups are picked greedily. Each is the texts that share the term most peculiar to those that are left.
     """
     filled = np.flatnonzero((texts != "").any(axis=1).to_numpy() & ~np.isnan(familiarity))
-    count = int(np.clip(_LEAST_FAMILIAR * len(filled), *_LISTED))
     ranked = filled[np.argsort(familiarity[filled], kind="stable")]
-    least, rest = ranked[:count], ranked[count :: 1 + len(ranked) // _COMPARED_TEXTS]
-    options = TextOptions(stop_words=model.settings.stop_words, strip_html=model.settings.strip_html)
-    index = build_index(texts.iloc[np.concatenate([least, rest])][list(TEXT_FIELDS)], options)
+    least = ranked[: int(np.clip(_LEAST_FAMILIAR * len(ranked), *_LISTED))]
+    rest = ranked[len(least) :: 1 + len(ranked) // _COMPARED_TEXTS]
+    stop_words = (*model.settings.stop_words, *(word for words in STOP_LISTS.values() for word in words))
+    options = replace(model.text_options, stop_words=stop_words, word_pairs=False, meaning=None)
+    index = build_index(texts.iloc[np.concatenate([least, rest[familiarity[rest] >= _ORDINARY]])], options)
     holds = with_data(index.matrix(index.tf), np.ones(len(index.tf)))
-    is_first = ~pd.Series(copies(index)).duplicated().to_numpy()  # so that one text sent ten times is no group
-    names, left, ungrouped = np.full(len(least), NO_GROUP, object), holds[: len(least)], np.ones(len(least), bool)
-    order, others = np.full(len(least), _GROUPS), holds[len(least) :]
-    for number in range(_GROUPS if len(index.vocabulary) else 0):
-        peculiarity = _peculiarity(left[ungrouped & is_first[: len(least)]], others)
-        if peculiarity.max() <= 0:
+    holds, ordinary = holds[: len(least)], holds[len(least) :]
+    # A term that no training text holds is rare there, however common in this file.
+    seen_rate = (ordinary.sum(axis=0) + 1) / (ordinary.shape[0] + 1)
+    rates = np.where(model.space.has_seen(index.vocabulary), seen_rate, 1 / (len(model.calibration().cosines) + 1))
+    is_first = ~pd.Series(copies(index)[: len(least)]).duplicated().to_numpy()  # ten copies of a text are no group
+    names, numbers = np.full(len(least), NO_GROUP, object), np.full(len(least), _GROUPS)
+    for number in range(_GROUPS):
+        ungrouped = numbers == _GROUPS
+        if not len(leading := _peculiar(holds[ungrouped & is_first], rates)[:1]):
             break
-        members = ungrouped & (left[:, [peculiarity.argmax()]].toarray().ravel() > 0)
-        telling = _peculiarity(left[members & is_first[: len(least)]], others)
-        terms = [peculiarity.argmax(), *np.argsort(-telling, kind="stable")[: min(_NAMING_TERMS, (telling > 0).sum())]]
-        names[members] = ", ".join(index.vocabulary.names(pd.unique(np.array(terms))[:_NAMING_TERMS]))
-        order[members], ungrouped = number, ungrouped & ~members
-    return pd.Series(names, least, dtype="str", name="group").iloc[np.argsort(order, kind="stable")]
+        members = ungrouped & (holds[:, leading].sum(axis=1) > 0)
+        terms = pd.unique(np.append(leading, _peculiar(holds[members & is_first], rates)))[:_NAMING_TERMS]
+        names[members], numbers[members] = ", ".join(index.vocabulary.names(terms)), number
+    return pd.Series(names, least, dtype="str", name="group").iloc[np.argsort(numbers, kind="stable")]
 
 
-def _peculiarity(group: sparse.csr_array, others: sparse.csr_array) -> np.ndarray:
-    """For each term, the group's texts that hold it × the log of how much commoner it is there; 0 unless well so."""
-    inside, outside = group.sum(axis=0), others.sum(axis=0)
-    ratio = np.maximum(inside, 1) / max(1, group.shape[0]) / ((outside + 1) / (others.shape[0] + 1))
-    return np.where((inside >= _SMALLEST_GROUP) & (ratio > 2), inside * np.log(ratio / 2), 0)
+def _peculiar(group: sparse.csr_array, rates: np.ndarray) -> np.ndarray:
+    """The terms over twice as common in the group as `rates`, by the texts that hold each × the log of that excess."""
+    holding = group.sum(axis=0)
+    terms = np.flatnonzero((holding >= _SMALLEST_GROUP) & (holding > 2 * rates * group.shape[0]))
+    excess = holding[terms] / (2 * rates[terms] * group.shape[0])
+    return terms[np.argsort(-holding[terms] * np.log(excess), kind="stable")]

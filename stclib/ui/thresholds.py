@@ -32,7 +32,7 @@ def target_controls(work: Workspace, model: Model) -> float:
         moved = bound(work, "target_accuracy", shown, lambda value: use(round(value / 100, 10)), limits)
         st.slider("Target accuracy", *limits, step=1.0, format="%g%%", width=380, **moved)
         switched = bound(work, "routes", in_use is not None, lambda is_on: use(target if is_on else None))
-        st.toggle("Leave texts that miss it to a person", **switched)
+        st.toggle("Leave less sure texts to a person", **switched)
     return target
 
 

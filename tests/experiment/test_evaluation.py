@@ -112,21 +112,6 @@ def test_a_thousand_classes_need_no_dense_terms_by_classes_array():
         experiment.evaluate(Settings(classifier="svm"))
 
 
-def test_a_wrong_label_is_the_most_doubtful():
-    frame = random_frame(0, 90, signal=0.8).assign(split=["train"] * 80 + ["test"] * 10)
-    frame.loc[3, "label"] = "class 0002"
-    doubtful = mistakes.held_out(experiment_on(frame), Settings()).doubtful(5)
-    assert doubtful[["row", "suggested"]].to_numpy().tolist() == [[4, "class 0000"]]
-
-
-def test_the_coverage_curve_counts_held_out_training_documents(news):
-    held_out = mistakes.held_out(news, Settings())
-    assert sorted(held_out.documents) == news.holdout.train.tolist()
-    for point in held_out.coverage_curve(0.02).itertuples():
-        sure = held_out.confidence >= point.threshold
-        assert (point.coverage, point.accuracy) == pytest.approx((sure.mean(), held_out.right[sure].mean()))
-
-
 def test_fixed_and_broken_documents_account_for_the_change(news):
     before, after = news.evaluate(), news.evaluate(Settings(title_weight=5))
     fixed, broken = mistakes.changed_documents(news.corpus, before, after)

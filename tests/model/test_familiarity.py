@@ -44,6 +44,11 @@ def test_a_new_kind_leads_the_groups_under_its_own_terms(model):
     assert (groups == first).sum() > 60
 
 
+def test_a_file_that_is_all_of_a_new_kind_is_still_grouped(model):
+    texts = NEW[IS_NEW][FIELDS]
+    assert unfamiliar_groups(model, texts, model.familiarity(texts).to_numpy()).iloc[0].startswith("c4")
+
+
 @pytest.mark.parametrize("bodies", [["", ""], ["?!"], ["w1"], ["same text"] * 40])
 def test_files_with_nothing_to_group(model, bodies):
     texts = pd.DataFrame({"title": "", "abstract": "", "body": bodies})
