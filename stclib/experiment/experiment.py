@@ -10,8 +10,6 @@ import numpy as np
 from stclib.errors import StclibError
 from stclib.experiment.folds import MAJORITY, Fold, Folds, Progress
 from stclib.experiment.memory import Memory
-from stclib.experiment.partition import DEFAULT_TEST_SHARE as DEFAULT_TEST_SHARE
-from stclib.experiment.partition import MAX_FOLDS as MAX_FOLDS
 from stclib.experiment.partition import Partition
 from stclib.experiment.result import Result
 from stclib.experiment.routed import Routed, Tested

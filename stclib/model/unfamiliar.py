@@ -37,7 +37,9 @@ class Drift:
     def summary(self) -> str:
         if self.texts < FEWEST_TEXTS:
             return f"Too few texts to tell whether the file has drifted: it takes {FEWEST_TEXTS}."
-        found = f"{self.share:.0%} of its texts have a familiarity under {100 * TAIL:.0f}, where {self.usual:.0%} is usual"
+        found = (
+            f"{self.share:.0%} of its texts have a familiarity under {100 * TAIL:.0f}, where {self.usual:.0%} is usual"
+        )
         if self.has_drifted:
             return (
                 f"This file has drifted from the training texts: {found}. "

@@ -46,7 +46,8 @@ def _against_share(series: tuple[str, ...], clickable: bool) -> alt.TopLevelMixi
 def _points(ranked: Ranked, thresholds: np.ndarray, current: float, series: str) -> pd.DataFrame:
     points = ranked.curve(np.union1d(thresholds, [current]))
     points["description"] = [
-        f"{series}: {percent(row.accuracy)} right on {percent(row.share)} of texts" for row in points.itertuples()
+        f"{series}: {percent(row.accuracy)} right on {percent(row.share)} of texts, from {row.threshold:.3g}"
+        for row in points.itertuples()
     ]
     return points.assign(series=series, current=points["threshold"] == current)
 
@@ -72,9 +73,6 @@ def routing_chart(promised: Ranked, target: float, delivered: Ranked | None = No
 def confidence_chart(ranked: Ranked, threshold: float) -> Chart:
     typeable = np.floor(1000 * ranked.curve()["threshold"].to_numpy()[::2]) / 1000
     points = _points(ranked, np.append(typeable, 0), threshold, PROMISED)
-    points["description"] = points["threshold"].map("Threshold {:g}".format) + points["description"].str.removeprefix(
-        PROMISED
-    )
     return _curve_chart("accuracy-against-coverage", [points], None, clickable=True)
 
 

@@ -1,6 +1,7 @@
 """The Classify page, and calibration's place on every page."""
 
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 from stclib import Settings
@@ -8,6 +9,7 @@ from stclib.model import calibration
 from stclib.model.held_out import out_of_fold
 from stclib.model.storage import model_bytes
 from stclib.ui.navigation import PAGES
+from stclib.views.routing import routing_report
 from tests.browsing import download, go_to, nudge, press, upload, visit
 from tests.dashboard import test_pages as pages
 from tests.dashboard.test_pages import checked, opened, said, work
@@ -106,3 +108,13 @@ def test_choose_a_target_and_route_a_file_in_the_browser(new_page, address, news
     automatic = pd.read_excel(download(page, "labelled-automatically.xlsx", tmp_path))
     assert len(automatic) + len(left) == 120
     assert automatic["probability"].min() >= model.promise.threshold > left["probability"].max()
+
+
+@pytest.mark.parametrize("rows", [b"a,x one\na,x two\nb,y one\nb,y two\n", b"a,p\na,q\na,r\nb,s\nb,t\nb,u\n"])
+def test_a_corpus_too_small_to_promise_anything_says_so(rows):
+    app = on_tab(pages.upload(opened(target_accuracy="0.95"), b"label,text\n" + rows), "Target accuracy")
+    assert "too few documents to tell" in said(app)
+    assert "It labels" in said(on_tab(app, "Confidence threshold"))
+    assert "1 to a person" in said(give(on_tab(app, "A file"), "a.csv", b"text\nx one\n"))
+    report = routing_report(work(app).experiment, work(app).settings)
+    assert all(chart.svg().startswith("<svg") for chart in (report.curve, report.reliability))

@@ -117,12 +117,12 @@ def test_pandas_output_leaves_the_vectors_sparse():
 @pytest.mark.parametrize("classifier", CLASSIFIERS)
 def test_sample_weight(classifier):
     def fitted(texts, labels, weights=None):
-        return ShortTextClassifier(classifier=classifier).fit(texts, labels, sample_weight=weights)
+        return ShortTextClassifier(scheme="itc", classifier=classifier).fit(texts, labels, sample_weight=weights)
 
     kept = np.arange(90) < 60
     np.testing.assert_allclose(fitted(X, Y, kept * 1).predict_proba(X), fitted(X[kept], Y[kept]).predict_proba(X))
-    texts, labels = ["x", "p", "x", "q"], ["a", "a", "b", "b"]
-    assert [fitted(texts, labels, w).predict(["x"]).item() for w in ([9, 1, 1, 9], [1, 9, 9, 1])] == ["a", "b"]
+    texts, labels = ["both", "pear", "both", "quay"], ["a", "a", "b", "b"]
+    assert [fitted(texts, labels, w).predict(["both"]).item() for w in ([9, 1, 1, 9], [1, 9, 9, 1])] == ["a", "b"]
     assert fitted(X, Y, Y != "class 0001").classes_.tolist() == ["class 0000", "class 0002"]
     for bad in ([1, 2], -np.ones(90), np.zeros(90)):
         with pytest.raises(StclibError, match="sample_weight"):

@@ -10,7 +10,7 @@ import pytest
 from stclib import Settings, load_model
 from tests.made import NEWS, ROOT, TICKETS
 
-NASTY = 'body,probability\n"\x1b]0;title\x07school",=1+1\n+44 20 7946,@x\n'
+NASTY = 'body,probability\n"\x1b]0;title\x07school",=1+1\n+44 20 7946,@x\n' + "pupils at school,\n" * 20
 
 
 def read(text):
@@ -62,7 +62,7 @@ def test_piped_csv_is_as_typed_unless_it_is_for_a_spreadsheet(run, saved, nasty)
     assert piped[["body", "probability (file)"]].to_numpy().tolist() == read(NASTY).to_numpy().tolist()
     safe = run("predict", saved, nasty, "--spreadsheet")
     assert safe.out.startswith("\ufeffbody,")
-    assert read(safe.out)["probability"].tolist() == ["'=1+1", "'@x"]
+    assert read(safe.out)["probability"][:2].tolist() == ["'=1+1", "'@x"]
     assert "apostrophe: 2" in safe.err
 
 
