@@ -48,7 +48,8 @@ def predict(
         given.min_confidence if min_confidence is None else min_confidence,
         given.target_accuracy if target_accuracy is None else target_accuracy,
     )
-    about_model, unlabelled, familiarity = loaded.notes, Unlabelled(), []
+    about_model, unlabelled = loaded.notes, Unlabelled()
+    familiarity: list[float] = []
     project = project_in(files, table)
     rows = project.table if project else table_for(loaded.reading, files, **table)
     texts, how = texts_for(loaded.reading, rows, **text_columns)

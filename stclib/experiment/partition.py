@@ -44,7 +44,8 @@ class Partition:
         codes = corpus.required_codes()
         if self._holds_out_given:
             return self._checked([Split.of(np.asarray(corpus.is_test))])[0]
-        splits = sparing(corpus.picked, codes, corpus.text_groups, lambda *free: [holdout(*free, share, self.seed)])
+        deal = partial(holdout, test_share=share, seed=self.seed)
+        splits = sparing(corpus.picked, codes, corpus.text_groups, lambda *free: [deal(*free)])
         return self._checked(splits)[0]
 
     @cached_property

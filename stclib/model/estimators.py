@@ -20,7 +20,7 @@ from stclib.model.training import TrainingSet
 from stclib.settings import Settings, needs_labels, text_options, with_defaults
 from stclib.weighting.space import Embedded
 
-_DEFAULTS = {setting.name: setting.default for setting in fields(Settings)}
+_DEFAULTS: dict[str, Any] = {setting.name: setting.default for setting in fields(Settings)}
 _SIGNATURE = Signature(
     [Parameter("self", Parameter.POSITIONAL_OR_KEYWORD)]
     + [Parameter(name, Parameter.KEYWORD_ONLY, default=default) for name, default in _DEFAULTS.items()]
@@ -50,7 +50,7 @@ class _SettingsEstimator(BaseEstimator):
 
     def __init__(self, **settings: Any) -> None:
         _SIGNATURE.bind(self, **settings)
-        vars(self).update(_DEFAULTS | settings)
+        self.__dict__.update(_DEFAULTS | settings)
 
     __init__.__signature__ = _SIGNATURE  # type: ignore[attr-defined]  # where scikit-learn reads the parameters
 
@@ -62,7 +62,7 @@ class _SettingsEstimator(BaseEstimator):
     def _start_fit(self, X: Any, y: Any) -> _Given:
         """Forgets any earlier fit, so that one which fails leaves the estimator unfitted."""
         for name in _FITTED:
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
         # A subclass may have parameters of its own, and need not have all of these.
         settings = Settings(**{name: getattr(self, name, default) for name, default in _DEFAULTS.items()})
         texts, reading = training_texts(X)

@@ -151,7 +151,8 @@ class Model(Fitted):
         def guess(scores: np.ndarray, rows: slice) -> tuple[np.ndarray, ...]:
             return with_probabilities(*winners(scores, evident[rows]), calibration.probabilities(scores, evident[rows]))
 
-        return Guesses(*self.linear.in_blocks(vectors, guess), calibration.familiarity(vectors, evident))
+        guesses = Guesses(*self.linear.in_blocks(vectors, guess))
+        return guesses._replace(familiarity=calibration.familiarity(vectors, evident))
 
     def _vectors(self, batch: Embedded) -> tuple[Any, np.ndarray]:
         vectors = batch.vectors(self.settings)

@@ -18,6 +18,7 @@ from stclib.catalogue import CLASSIFIERS
 from stclib.model.model import Model
 from stclib.model.storage import model_bytes
 from tests.made import ROOT
+from tests.meaning.hub import real_encoder
 
 FIXTURES = ROOT / "tests" / "fixtures"
 MODEL = (FIXTURES / "model-v1.stclib").read_bytes()
@@ -29,6 +30,19 @@ def test_version_1_models_predict_as_they_did(name):
     predicted = load_model(FIXTURES / name).predict(pd.DataFrame(saved["texts"]))
     assert predicted["predicted"].tolist() == saved[name]["predicted"]
     assert predicted["confidence"].tolist() == pytest.approx(saved[name]["confidence"])
+
+
+@pytest.mark.parametrize("name", ["model-v2.stclib", "model-v2-routing.stclib", "model-v2-meaning.stclib"])
+def test_version_2_models_predict_as_they_did(name):
+    saved = json.loads((FIXTURES / "predictions-v2.json").read_text(encoding="utf-8"))
+    if (model := load_model(FIXTURES / name)).settings.meaning:
+        real_encoder()
+    texts, expected = pd.DataFrame(saved["texts"]), saved[name]
+    predicted = model.predict(texts)
+    assert predicted[["predicted", "reason"]].to_numpy().tolist() == expected["decisions"]
+    np.testing.assert_allclose(predicted["confidence"], np.array(expected["confidence"], float), atol=1e-4)
+    np.testing.assert_allclose(model.predict_proba(texts), expected["probabilities"], atol=1e-4)
+    np.testing.assert_allclose(model.familiarity(texts), expected["familiarity"], atol=1e-4)
 
 
 def test_version_1_settings_open_whole():
