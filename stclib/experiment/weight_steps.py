@@ -1,5 +1,6 @@
 """One term's weight in one document, with every number that is needed to redo it on paper."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
@@ -21,6 +22,7 @@ from stclib.weighting.local import local_values, zone_weights
 from stclib.wording import counted
 
 _LISTED = 12  # positions, gaps or classes
+_WITHIN_SHARES = {node for name in CLASS_NAMES.values() if name.formula for node in definition(name.formula).walk()}
 
 
 class Step(NamedTuple):
@@ -70,7 +72,10 @@ class Arithmetic:
         """By class code, most holders first: n_c, N_c and whatever else the formula sums or compares."""
         parts = [Node("n_c"), Node("N_c")]
         for node in ingredients(self._scheme.global_tree, self._settings.entropy):
-            parts += [node] if node.symbol in CLASS_NAMES else node.arguments * (node.symbol in REDUCERS)
+            if node.symbol in CLASS_NAMES:
+                parts.append(node)
+            elif node.symbol in REDUCERS and node not in _WITHIN_SHARES:
+                parts += node.arguments
         table = pd.DataFrame({part.text: self._global(part) for part in parts}, self._codes)
         return table.sort_values("n_c", ascending=False, kind="stable")
 
@@ -93,9 +98,13 @@ class Arithmetic:
                 yield Step(name, value, described(name, self._settings.entropy).meaning)
 
     def _reduction(self, node: Node) -> str:
+        """Equal values are gathered, since most classes of a large corpus lack the term alike."""
         order = np.argsort(-self._global(Node("n_c")), kind="stable")
-        each = [_operand(value) for value in self._global(node.arguments[0])[order]]
-        return _listed(each, " + ") if node.symbol == "sum_c" else f"{node.symbol[:-2]}({_listed(each, ', ')})"
+        counts = Counter(_operand(value) for value in self._global(node.arguments[0])[order])
+        if node.symbol in ("max_c", "min_c"):
+            return f"{node.symbol[:3]}({_listed(list(counts), ', ')})" if len(counts) > 1 else ""
+        total = _listed([f"{count} · " * (count > 1) + value for value, count in counts.items()], " + ")
+        return total if node.symbol == "sum_c" else f"({total}) / {len(order)}"
 
     def _worked(self, name: str, tree: Node, value_of: Callable[[Node], np.ndarray]) -> Step:
         known = [node for node in tree.walk() if node.symbol in (*tree.names, *REDUCERS) and not node.by_class]

@@ -25,7 +25,7 @@ def formula_boxes(work: Workspace) -> bool:
     """False while a box holds an error."""
     is_valid = True
     for number, (side, text) in enumerate(zip(FORMULAS, _typed(work), strict=True)):
-        with st.container(gap="xsmall"):
+        with st.container(gap="xsmall", key=f"box_{side}"):
             edit = bound(work, FORMULAS[side], text, partial(_edit, work, number))
             st.text_input(_LABELS[side], autocomplete="off", **edit)
             try:
@@ -56,7 +56,7 @@ def keeping(work: Workspace, *, is_valid: bool) -> None:
         )
         label = "Replace" if " ".join(typed.split()) in kept.keys() - {name} else "Rename" if name in kept else "Keep"
         is_own = is_valid and work.settings.scheme == CUSTOM
-        st.button(label, key="formula_keep", type="primary", disabled=not is_own, on_click=action(work, keep))
+        st.button(label, key="formula_keep", disabled=not is_own, on_click=action(work, keep))
         if name in kept:
             st.button("Forget", key="formula_forget", on_click=action(work, formulas.forget, work, name))
     if kept:

@@ -14,7 +14,7 @@ from tests.formula.made import WRITTEN_OUT, custom
 from tests.made import FIELDS, experiment_on, random_frame
 
 FRAME = random_frame(5, 40, 4, words=30)
-ON_PAPER = vars(math) | {"ln": math.log, "h": lambda p: abs(p * math.log2(p)), "mean": lambda *each: np.mean(each)}
+ON_PAPER = vars(math) | {"ln": math.log, "h": lambda p: abs(p * math.log2(p))}
 
 
 def redone(working):
