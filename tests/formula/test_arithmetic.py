@@ -8,7 +8,8 @@ from stclib import Settings
 from stclib.catalogue import SCHEMES
 from stclib.experiment.weight_steps import Arithmetic
 from stclib.experiment.weight_tables import document_weights, term_across_schemes, weightless_words
-from stclib.settings import text_options
+from stclib.formula.typeset import latex
+from stclib.settings import scheme_of, text_options
 from stclib.text.spans import mark_terms
 from tests.formula.made import WRITTEN_OUT, custom
 from tests.made import FIELDS, experiment_on, random_frame
@@ -77,3 +78,11 @@ def test_a_term_is_shown_under_ones_own_formula_beside_the_built_in_ones():
     table = term_across_schemes(experiment_on(FRAME).training_set(settings), settings, "w2")
     by_scheme = table.pivot(index="code", columns="scheme", values="weight")
     assert by_scheme["custom"].tolist() == by_scheme["tfidf"].tolist() != by_scheme["itc"].tolist()
+
+
+def test_the_largest_formulas_allowed_are_scored_and_shown():
+    wide = "*".join([f"({'*'.join('L' * 5)}/({'*'.join('L' * 5)}))"] * 14) + "*tf*P"  # 140 deep as one product
+    deep = "sqrt(" * 48 + "idf" + ")" * 48
+    experiment, settings = experiment_on(FRAME), custom(wide, deep)
+    assert experiment.evaluate(settings).macro_f1 == experiment.evaluate(custom("tf * P", "idf^(0.5^48)")).macro_f1
+    assert latex(scheme_of(settings).tree).count(r"\sqrt") == 48
