@@ -12,7 +12,7 @@ from stclib.experiment.folds import MAJORITY, Fold, Folds, Progress
 from stclib.experiment.memory import Memory
 from stclib.experiment.partition import Partition
 from stclib.experiment.result import Result
-from stclib.experiment.routed import Routed, Tested
+from stclib.experiment.routed import HoldoutGuesses, Routed
 from stclib.meaning.indexing import index_texts
 from stclib.model.model import Model, fit_model
 from stclib.model.splits import Split, k_fold
@@ -80,14 +80,14 @@ class Experiment(Partition):
             raise StclibError("Routing needs a target: set target_accuracy, such as 0.95.")
         return Routed(self.tested(settings, progress=progress), self.holdout_model(settings))
 
-    def tested(self, settings: Settings, *, progress: Progress | None = None) -> Tested:
+    def tested(self, settings: Settings, *, progress: Progress | None = None) -> HoldoutGuesses:
         """The probabilities that `holdout_model` gives the test documents."""
 
-        def run() -> Tested:
+        def run() -> HoldoutGuesses:
             model, test = self.holdout_model(settings), self.holdout.test
             model.calibration(progress)
             guesses = model.guesses_for(model.space.embed(self.index(settings).rows(test)), calibrated=True)
-            return Tested(self.corpus.labels, self.corpus.required_codes()[test], model.labels, guesses)
+            return HoldoutGuesses(self.corpus.labels, self.corpus.required_codes()[test], model.labels, guesses)
 
         return self._memory.get("tested", _fitting(settings), run)
 

@@ -33,7 +33,7 @@ def calibration_error(bins: pd.DataFrame) -> float:
 
 
 @dataclass(frozen=True, eq=False)
-class Tested:
+class HoldoutGuesses:
     """A calibrated model's guesses for the test documents, before any threshold."""
 
     labels: tuple[str, ...]
@@ -58,7 +58,7 @@ class Tested:
 class Routed:
     """`promise` and `delivered` each have `share`, `accuracy`, `interval`, `accepted` and `documents`."""
 
-    tested: Tested
+    tested: HoldoutGuesses
     model: Model
 
     def __repr__(self) -> str:

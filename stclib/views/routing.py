@@ -8,7 +8,7 @@ import pandas as pd
 
 from stclib.experiment.experiment import Experiment
 from stclib.experiment.folds import Progress
-from stclib.experiment.routed import Routed, Tested
+from stclib.experiment.routed import HoldoutGuesses, Routed
 from stclib.model.routing import Ranked, Tally, target_text
 from stclib.settings import Settings
 from stclib.views.chart import ACCENT, AGAINST, INK, NEUTRAL, Chart, base, built_once, click, percent, percent_axis
@@ -89,7 +89,7 @@ def _reliability() -> alt.TopLevelMixin:
     )
 
 
-def reliability_chart(tested: Tested) -> Chart:
+def reliability_chart(tested: HoldoutGuesses) -> Chart:
     data = tested.reliability.copy()
     data["description"] = [
         f"{counted(row.documents, 'document')} at about {row.probability:.0%}: {row.accuracy:.0%} right"
@@ -98,7 +98,7 @@ def reliability_chart(tested: Tested) -> Chart:
     return Chart("reliability", data, _reliability(), 300)
 
 
-def reliability_text(tested: Tested) -> str:
+def reliability_text(tested: HoldoutGuesses) -> str:
     if tested.reliability.empty:
         return "No test document holds a known term, so none has a probability."
     documents = counted(int(tested.reliability["documents"].sum()), "test document")

@@ -111,3 +111,10 @@ def test_copies_of_a_text_never_vouch_for_each_other():
 def test_a_large_corpus_is_calibrated_from_fewer_folds():
     fitted = ShortTextClassifier().fit([f"c{n % 2} w{n}" for n in range(24_000)], np.arange(24_000) % 2)
     assert MANY_DOCUMENTS <= len(fitted.model_.calibration().right) < MANY_DOCUMENTS + 2_400
+
+
+def test_folds_take_the_final_models_blend():
+    experiment, blend = experiment_on(HARD), Settings(classifier="blend")
+    index, codes = experiment.index(blend), experiment.corpus.codes
+    both, margins, cosines = (out_of_fold(index, codes, Settings(classifier=c)) for c in ("blend", "svm", "centroid"))
+    np.testing.assert_allclose(both.scores, margins.scores + 5_000 / len(HARD) * cosines.scores)
