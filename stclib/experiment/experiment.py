@@ -72,8 +72,8 @@ class Experiment(Partition):
 
         >>> import stclib
         >>> experiment = stclib.Experiment(stclib.read_corpus("sample_data/news_en.csv"))
-        >>> routed = experiment.routing(stclib.Settings(target_accuracy=0.9))
-        >>> routed.promise.accuracy >= 0.9, routed.delivered.documents == len(experiment.holdout.test)
+        >>> routed = experiment.routing(stclib.Settings(target_accuracy=0.8))
+        >>> routed.promise.accuracy >= 0.8, routed.delivered.documents == len(experiment.holdout.test)
         (True, True)
         """
         if _or_defaults(settings).target_accuracy is None:

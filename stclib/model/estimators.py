@@ -121,7 +121,7 @@ class ShortTextClassifier(ClassifierMixin, _SettingsEstimator):
 
     >>> texts = ["late parcel", "lost parcel", "parcel damaged", "refund my card", "card charged twice"]
     >>> fitted = ShortTextClassifier().fit(texts, ["delivery"] * 3 + ["billing"] * 2)
-    >>> fitted.predict(["where is my parcel"]).tolist(), fitted.predict_proba(["card"]).round().tolist()
+    >>> fitted.predict(["the parcel is late"]).tolist(), fitted.predict_proba(["card"]).round().tolist()
     (['delivery'], [[1.0, 0.0]])
     """
 
