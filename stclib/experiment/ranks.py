@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from stclib.experiment.significance import LEVEL, UNCLEAR, holm, verdict
-from stclib.wording import counted
+from stclib.wording import counted, listed
 
 _DIGITS = 12  # scores that differ only by rounding error are tied
 
@@ -57,7 +57,7 @@ class Ranking:
             return "One method has no rival to be ranked against."
         best = min(self.mean_ranks.values())
         leaders = [name for name, rank in self.mean_ranks.items() if rank == best]
-        lines = [f"Best mean rank: {' and '.join(leaders)} ({best:.2f})."]
+        lines = [f"Best mean rank: {listed(leaders)} ({best:.2f})."]
         if self.friedman_p is not None:
             finds = "finds" if self.friedman_p < LEVEL else "finds no clear sign"
             lines.append(f"Friedman's test {finds} that the methods differ ({p_statement(self.friedman_p)}).")

@@ -7,8 +7,8 @@ import pandas as pd
 
 from stclib.experiment.benchmark_result import Benchmark
 from stclib.experiment.ranks import Ranking
-from stclib.views import curves
 from stclib.views.chart import ACCENT, INK, NEUTRAL, Chart, base, built_once
+from stclib.views.curves import size_lines
 
 _ROW, _BAR_ROW = 22, 10  # pixels
 _NAME_LETTERS = 34
@@ -52,7 +52,7 @@ def critical_difference(ranking: Ranking) -> Chart:
 
 
 def size_curves(found: Benchmark) -> Chart:
-    chart = curves.size_lines(found.mean_curves.rename("f").reset_index(), found.mean_references, found.measure)
+    chart = size_lines(found.mean_curves.rename("f").reset_index(), found.mean_references, found.measure)
     return replace(chart, note=f"The mean over the corpora ({len(found.complete)}).")
 
 

@@ -45,7 +45,7 @@ def scores(found: Benchmark) -> Table:
     sizes = " A selector's score is its mean over the vocabulary sizes." if found.field.sizes else ""
     caption = f"{found.measure} in percent{spread}: {found.protocol.summary}.{sizes}"
     numbers = _under("Corpus", table.index, pd.concat([table, found.spread.add_suffix(" (sd)")], axis=1))
-    return Table(shown, caption, "Scores", numbers, bold)
+    return Table(shown, caption, "Scores", numbers, bold, summaries=2)
 
 
 def ranks(found: Benchmark) -> Table:

@@ -10,7 +10,7 @@ import pandas as pd
 from stclib.views.latex_text import escaped, fonts_for, longest_word, needs_unicode_engine, tidy, width
 
 # In ems of \footnotesize, on the narrow page of LaTeX's article class. A narrower one scales the block down.
-_LINE, _GAP, _NAMES, _LONGEST_WORD = 41.0, 0.95, 9.0, 7.0
+_LINE, _GAP, _NAMES, _LONGEST_WORD = 41.3, 1.0, 9.0, 7.5
 _LINES_ON_A_PAGE = 44
 _FIGURES = re.compile(r"(?:[^A-Za-z\u0100-\U0010ffff]|–| to ){0,24}")
 
@@ -27,7 +27,8 @@ _OPENING = r"""\expandafter\ifx\csname @nodocument\endcsname\relax
     \ifdim\wd0>\linewidth \sbox0{\resizebox{\linewidth}{!}{\usebox0}}\fi
     \ifdim\dimexpr\ht0+\dp0>.85\textheight \sbox0{\resizebox*{!}{.85\textheight}{\usebox0}}\fi
   \fi\usebox0}"""
-_NO_FONTSPEC = r"\ifdefined\fontspec\else\errmessage{This table needs XeLaTeX or LuaLaTeX, and the package fontspec}\fi"
+_XELATEX = r"""\ifdefined\setfontfamily\else\errmessage{This table needs XeLaTeX and the package fontspec}\fi
+\XeTeXlinebreaklocale "zh" \XeTeXlinebreakskip=0pt plus 1pt"""
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +38,7 @@ class Table:
     name: str = "Table"  # of its sheet in a workbook
     numbers: pd.DataFrame | None = None  # unrounded, for a spreadsheet
     bold: Collection[tuple[int, int]] = ()  # rows and columns
+    summaries: int = 0  # how many of the last rows stand under a rule
 
 
 def latex(tables: pd.DataFrame | Sequence[Table], paragraphs: Sequence[str] = ()) -> str:
@@ -50,11 +52,11 @@ def latex(tables: pd.DataFrame | Sequence[Table], paragraphs: Sequence[str] = ()
     packages = "booktabs,graphicx" + ",fontspec" * is_unicode
     lines = [
         f"% !TEX program = {'xelatex' if is_unicode else 'pdflatex'}",
-        "% Needs XeLaTeX or LuaLaTeX: pdfLaTeX lacks some of its letters." if is_unicode else "% Any engine will do.",
+        "% Needs XeLaTeX: pdfLaTeX lacks some of its letters." if is_unicode else "% pdfLaTeX is enough.",
         *(f"% Needs one of these fonts: {', '.join(names)}." for names in fonts.values()),
         f"% Compile it as it is, or \\input it in a paper that has \\usepackage{{{packages}}}.",
         _OPENING % packages,
-        *([_NO_FONTSPEC] if is_unicode else []),
+        *([_XELATEX] if is_unicode else []),
         *(_font_command(script, names) for script, names in fonts.items()),
         *(_table(table, grid) for table, grid in zip(tables, grids, strict=True)),
         *(f"\n{{\\small\\raggedright {escaped(paragraph, _LINE / 3)}\\par\\smallskip}}" for paragraph in paragraphs),
@@ -70,7 +72,7 @@ def _font_command(script: str, names: Sequence[str]) -> str:
 
 
 def _table(table: Table, grid: list[list[str]]) -> str:
-    first, *rest = (f"\\stclibFit{{{block}}}" for block in _blocks(grid, table.bold))
+    first, *rest = (f"\\stclibFit{{{block}}}" for block in _blocks(grid, table))
     caption = f"\\caption{{{escaped(tidy(table.caption), _LINE / 3)}}}\\smallskip\n" if table.caption else ""
     if not rest:
         return f"\n\\begin{{table}}[htbp]\\centering\n{caption}{first}\n\\end{{table}}"
@@ -82,7 +84,7 @@ def _table(table: Table, grid: list[list[str]]) -> str:
     )
 
 
-def _blocks(grid: list[list[str]], bold: Collection[tuple[int, int]]) -> Iterator[str]:
+def _blocks(grid: list[list[str]], table: Table) -> Iterator[str]:
     """Each block repeats the header and the first column."""
     columns = list(zip(*grid, strict=True))
     is_text = [not all(map(_FIGURES.fullmatch, cells[1:])) for cells in columns]
@@ -100,14 +102,17 @@ def _blocks(grid: list[list[str]], bold: Collection[tuple[int, int]]) -> Iterato
         share = min(1, spare / max(1e-9, sum(most[column] - least[column] for column in group)))
         widths = {column: least[column] + share * (most[column] - least[column]) + 0.01 for column in group}
         header, *rows = (
-            " & ".join(_cell(cells[c], widths[c], is_text[c], row == 0, (row - 1, c) in bold) for c in group) + r" \\"
+            " & ".join(_cell(cells[c], widths[c], is_text[c], row == 0, (row - 1, c) in table.bold) for c in group)
+            + r" \\"
             for row, cells in enumerate(grid)
         )
+        if table.summaries:
+            rows[-table.summaries] = f"\\midrule {rows[-table.summaries]}"
         heights = [max(_lines(cells[column], widths[column]) for column in group) for cells in grid]
         layout = "".join("l" if is_text[column] or not column else "r" for column in group)
         for page in _runs(heights[1:], _LINES_ON_A_PAGE - heights[0]):
             body = [r"\toprule", header, r"\midrule", *(rows[row] for row in page), r"\bottomrule"]
-            yield "\n".join([rf"\begin{{tabular}}{{{layout}}}", *body, r"\end{tabular}"])
+            yield "\n".join([rf"\begin{{tabular}}{{@{{}}{layout}@{{}}}}", *body, r"\end{tabular}"])
 
 
 def _column_groups(widths: list[float]) -> list[list[int]]:

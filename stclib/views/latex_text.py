@@ -1,7 +1,9 @@
 """Users' text as LaTeX: escaped, in a font that has its letters, and measured."""
 
+import math
 import unicodedata
 from itertools import groupby
+from operator import itemgetter
 
 import regex
 
@@ -16,6 +18,18 @@ _MAIN_FONT = regex.compile(r"[ -~±×·−…–—‘’“”¡-¬®-ĥĨ-ķĹ
 _WIDE = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Bopomofo}\u3000-\u33ff\uff00-\uffef]")
 _EMOJI = regex.compile(r"[\U0001f000-\U0001faff]|\p{Emoji_Presentation}")
 _BREAK = r"\penalty500{}"  # allowed, but only if nothing else will do
+_WIDTHS = {
+    letter: ems
+    for ems, letters in {
+        0.36: " ijlf.,:;'!|[]-",
+        0.43: "rst()I",
+        0.54: "acegoz0123456789/*$?",
+        0.6: "bdhknpquvxy",
+        0.9: "m%#",
+        1.1: "MW",
+    }.items()
+    for letter in letters
+}
 
 # The first that is installed is used.
 FONTS = {
@@ -63,30 +77,29 @@ def width(text: str) -> float:
 
 
 def _letter_width(letter: str) -> float:
-    if letter in " iljtf.,:;'!|()[]-":
-        return 0.36
-    if letter in "mwMW%@&±+<>=#…—" or _WIDE.match(letter):
-        return 1.0
-    return 0.8 if letter.isupper() else 0.53 if letter.isascii() else 0.7
+    if letter.isascii():
+        return _WIDTHS.get(letter, 0.84)
+    return 0.84 if letter in "±×−" else 1.0 if not letter.islower() else 0.75 if script_of(letter) else 0.6
 
 
 def longest_word(text: str) -> float:
-    return max(map(width, regex.split(r" |(?<=-)", _WIDE.sub(r" \g<0> ", text))))
+    """XeLaTeX breaks a line between any two Han characters."""
+    return max(map(width, regex.split(r" |(?<=[a-z]-)(?=[A-Za-z])|(?<=\p{Han})(?=\p{Han})", text)))
 
 
-def escaped(text: str, line: float | None = None) -> str:
-    """With `line`, a width in ems, a word that might not fit may break anywhere."""
-    return " ".join(_word(word, line is not None and longest_word(word) > 0.85 * line) for word in text.split(" "))
-
-
-def _word(word: str, breakable: bool) -> str:
-    runs = []
-    for script, letters in groupby(_letters(word), script_of):
-        between = _BREAK if breakable else r"\allowbreak{}" if script == "CJK" else ""
-        run = between.join("".join(_ESCAPES.get(part, part) for part in letter) for letter in letters)
-        run = regex.sub(r"(?<=([-',]))(?=\1)", "{}", run)  # -- and '' are ligatures
-        runs.append(rf"{{\stclib{script} {run}}}" if script else run)
-    return _BREAK.join(runs)
+def escaped(text: str, line: float = math.inf) -> str:
+    """A word that is wider than `line`, in ems, may break after every few letters."""
+    pieces: list[tuple[str, str]] = []  # a script and a letter
+    for word in regex.findall(r"\S+ ?| ", text):
+        is_long = line < math.inf and longest_word(word) > line
+        for place, letter in enumerate(_letters(word), 1):
+            script = pieces[-1][0] if letter == " " and pieces else script_of(letter)
+            pieces.append(
+                (script, "".join(_ESCAPES.get(part, part) for part in letter) + _BREAK * (is_long and place % 3 == 0))
+            )
+    runs = ((script, "".join(letter for _, letter in run)) for script, run in groupby(pieces, itemgetter(0)))
+    joined = "".join(rf"{{\stclib{script} {run}}}" if script else run for script, run in runs)
+    return regex.sub(r"(?<=([-',]))(?=\1)", "{}", joined)  # -- and '' are ligatures
 
 
 def _letters(text: str) -> list[str]:

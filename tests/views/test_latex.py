@@ -68,7 +68,7 @@ def test_latin_names_need_no_special_engine_or_package(tmp_path):
 
 
 def test_a_benchmark_of_many_methods(tmp_path):
-    corpora = {name: random_frame(seed, 30) for seed, name in enumerate([LONG[1], *FOREIGN[:3]])}
+    corpora = {name: random_frame(seed, 30, signal=0.05) for seed, name in enumerate([LONG[1], *FOREIGN[:3]])}
     methods = {
         f"{name} {a}": Settings(a=a) for a in range(3) for name in ("contrast-itc + subwords", "β-weight", "我的公式")
     }
