@@ -1,33 +1,60 @@
-"""How often does the leaderboard call two equal methods different?
+"""How often are two equal methods called different, at the 5% level?
 
 The synthetic corpora draw titles and abstracts alike, so a method that favours either is equally good.
 """
 
+import argparse
+from dataclasses import replace
+
 import numpy as np
+import pandas as pd
 from common import print_header, print_row
 
+from stclib import Settings
 from stclib.experiment import compare, significance
-from stclib.experiment.sweep import Sweep
+from stclib.experiment.ranks import rank
 from tests.made import EQUAL_METHODS, experiment_on, twin_zones_frame
 
-CORPORA = 1_000
+KINDS = {"120 texts": (120, 0, 1), "500 texts": (500, 0, 1), "120 texts, about 5 copies each": (120, 5, 1)}
+KINDS["120 texts, few differ"] = (120, 0, 0.1)
+COLUMNS = ["Test documents", "The same, copies counted apart", "Leaderboard", "Plain t-test on its folds"]
+
+
+def alarms(seed: int, texts: int, copies: int, weight: float) -> list[bool]:
+    """`weight` scales how far apart the methods are, and so how many documents differ."""
+    frame = twin_zones_frame(seed, texts)
+    if copies:
+        frame = frame.loc[frame.index.repeat(np.random.default_rng(seed).geometric(1 / copies, texts))]
+    methods = {
+        name: each.replace(title_weight=weight * each.title_weight, abstract_weight=weight * each.abstract_weight)
+        for name, each in EQUAL_METHODS.items()
+    }
+    experiment = experiment_on(frame.reset_index(drop=True))
+    one, other = map(experiment.evaluate, methods.values())
+    comparison = compare.Comparison(experiment, Settings())
+    differences = np.subtract(*comparison.sweep.scores(list(methods.values())))
+    return [
+        one.gain_over(other).verdict != significance.UNCLEAR,
+        replace(one, groups=None).gain_over(other).verdict != significance.UNCLEAR,
+        significance.UNCLEAR not in comparison.leaderboard(methods)["verdict"].tolist(),
+        bool(significance.p_values(differences, 0) < significance.LEVEL),
+    ]
+
+
+def any_pair(seed: int) -> bool:
+    """Four equal methods on twenty corpora."""
+    scores = pd.DataFrame(np.random.default_rng(seed).normal(0.7, 0.01, (20, 4)))
+    return any(pair["verdict"] != significance.UNCLEAR for pair in rank(scores).pairs)
 
 
 def main() -> None:
-    print_header(["Documents", "Corrected test", "Plain t-test"])
-    for documents in (120, 500):
-        alarms = []
-        for seed in range(CORPORA):
-            experiment, methods = experiment_on(twin_zones_frame(seed, documents)), list(EQUAL_METHODS.values())
-            folds = experiment.training_folds(methods[0], compare.REPEATS)
-            differences = np.subtract(*Sweep(folds).scores(methods))
-            alarms.append(
-                [
-                    significance.p_values(differences, ratio) < significance.LEVEL
-                    for ratio in (Sweep(folds).test_to_train, 0)
-                ]
-            )
-        print_row([documents, *(f"{share:.1%}" for share in np.mean(alarms, axis=0))])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--corpora", type=int, default=500, help="of each kind")
+    seeds = range(parser.parse_args().corpora)
+    print_header(["Corpus", *COLUMNS])
+    for name, kind in KINDS.items():
+        print_row([name, *(f"{share:.1%}" for share in np.mean([alarms(seed, *kind) for seed in seeds], axis=0))])
+    print(f"\nAny pair of four equal methods over twenty corpora: {np.mean(list(map(any_pair, seeds))):.1%}.")
 
 
 if __name__ == "__main__":

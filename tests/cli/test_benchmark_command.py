@@ -64,7 +64,9 @@ def test_compare_says_that_it_pools_and_writes_its_tables(run, files, tmp_path):
     content = json.loads(run("compare", *files[:2], "--json", "-o", tmp_path / "t.xlsx").out)
     assert "stclib benchmark" in content["notes"][0]
     sheets = pd.read_excel(tmp_path / "t.xlsx", None, engine="openpyxl")
-    assert sheets["Leaderboard"]["macro_f1"].tolist() == pytest.approx([row["macro_f1"] for row in content["leaderboard"]])
+    assert sheets["Leaderboard"]["macro_f1"].tolist() == pytest.approx(
+        [row["macro_f1"] for row in content["leaderboard"]]
+    )
     assert "… + K" in sheets["Ablation"]["method"].tolist()
 
 
@@ -96,7 +98,9 @@ def test_a_killed_benchmark_resumes_with_the_same_command(run, files, tmp_path):
 def test_a_stopped_search_leaves_no_worker_and_no_file(tmp_path, how):
     with started(tmp_path, "tune", NEWS, "--preset", "accurate", "--jobs", 2, "--trials", 4000) as process:
         parent = psutil.Process(process.pid)
-        wait_until(lambda: sum(child.num_threads() > 1 and child.cpu_times().user > 1 for child in parent.children()) >= 2)
+        wait_until(
+            lambda: sum(child.num_threads() > 1 and child.cpu_times().user > 1 for child in parent.children()) >= 2
+        )
         children = parent.children(recursive=True)
         assert not list((tmp_path / "scratch").iterdir())
         process.send_signal(how)

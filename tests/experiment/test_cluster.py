@@ -18,7 +18,10 @@ def cluster():
 
 
 def test_a_benchmark_is_the_same_on_a_cluster_and_a_failed_worker_gives_one_line(cluster, run):
-    corpora, methods = [random_frame(seed, signal=0.06) for seed in range(2)], ["itc", "accurate", stclib.ShortTextClassifier()]
+    corpora, methods = (
+        [random_frame(seed, signal=0.06) for seed in range(2)],
+        ["itc", "accurate", stclib.ShortTextClassifier()],
+    )
     alone = stclib.benchmark(corpora, methods).scores
     assert stclib.benchmark(corpora, methods, scheduler=cluster.scheduler_address).scores == alone
     assert stclib.benchmark(corpora, methods, jobs=2).scores == alone
