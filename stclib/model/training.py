@@ -3,7 +3,7 @@
 import numpy as np
 
 from stclib.cache import Cache
-from stclib.catalogue import SELECTORS, WEIGHTS
+from stclib.catalogue import CUSTOM, SELECTORS, WEIGHTS
 from stclib.classifiers import Linear, fit_classifier
 from stclib.errors import StclibError
 from stclib.selection.ranking import Ranking, rank_terms
@@ -89,6 +89,8 @@ class TrainingSet:
         found = self.index.meaning.notes if settings.meaning and self.index.meaning else ()
         if settings.meaning and settings.classifier == "naive-bayes":
             found += ("naive-bayes ignores meaning: it needs counts, and an encoder gives none.",)
+        if settings.scheme != CUSTOM and (settings.local_formula or settings.global_formula):
+            found += (f"The formulas have no effect under the scheme {settings.scheme}. Set scheme to custom.",)
         if settings.select:
             return found + self.ranking(settings).notes
         return found if settings.keep is None else (*found, "keep has no effect without a selector.")
