@@ -16,6 +16,7 @@ from stclib.ui.text import literal, notice
 from stclib.views.arithmetic import names_table, symbols
 from stclib.views.bars import term_bars
 from stclib.views.grids import term_map
+from stclib.views.method import RECONSTRUCTED
 
 TOP_TERMS = 15
 
@@ -64,5 +65,7 @@ with page("Weights") as work:
     if by_document.open:
         with by_document:
             document_tab(work)
+    if scheme.tree.names & {"E", "P"}:
+        st.caption(RECONSTRUCTED)
     if settings.subwords or settings.meaning:
         st.caption("These weights are of whole words. A document's explanation shows what subwords and meaning add.")

@@ -1,6 +1,6 @@
 """The whitelist: every name and function that a formula may use."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 LOCAL, GLOBAL = "local", "global"
 
@@ -136,4 +136,5 @@ USUAL_NAMES = {
 
 def described(name: str, entropy: str) -> Name:
     """Any name's record. E's depends on the entropy reading."""
-    return ENTROPIES[entropy] if name == "E" else LOCAL_NAMES.get(name) or GLOBAL_NAMES[name]
+    record = LOCAL_NAMES.get(name) or GLOBAL_NAMES[name]
+    return replace(ENTROPIES[entropy], meaning=f"{record.meaning} {entropy}") if name == "E" else record

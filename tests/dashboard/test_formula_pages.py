@@ -45,7 +45,7 @@ def test_the_editor_starts_from_a_built_in_and_loses_no_draft_or_formula(news):
     assert "is not finite for the term" in said(typed(app, "global_formula", "1 / (n - 1)"))
 
 
-def test_named_formulas_stand_together_on_compare():
+def test_named_formulas_stand_together_on_compare_and_benchmark():
     app, markup = go_to(opened(sample="news_en"), "Formula"), "<b>**x**</b>"
     kept_as(typed(app, "global_formula", "K"), "first")
     assert "Choose another" in said(kept_as(typed(app, "global_formula", "K^2"), "TFIDF"))
@@ -60,6 +60,7 @@ def test_named_formulas_stand_together_on_compare():
     work(app).choose("compare_schemes", ["first", markup])
     rows = go_to(app, "Compare").dataframe[0].value.iloc[:, 0].tolist()
     assert {"first, centroid", f"{markup}, centroid"} <= set(rows)
+    assert any({"first", markup} <= set(box.options) for box in go_to(app, "Benchmark").multiselect)
 
     checked(go_to(app, "Formula").button("formula_forget").click().run())
     assert (list(kept_formulas(work(app))), app.selectbox("formula_start").value) == (["first"], "custom")
