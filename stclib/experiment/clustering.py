@@ -1,6 +1,7 @@
 """K-means on the selected terms. Labels only ever score the clusters."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, Literal
 
 import numpy as np
@@ -20,6 +21,7 @@ SCHEME = "itc"
 UNLABELLED_CLUSTERS = 5
 _STARTS = 10
 _TOP_TERMS = 10
+_THREADED_ENTRIES = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,12 +54,13 @@ def cluster(
     classes, documents = training.stats.classes, len(training.index)
     embedded = training.embedded(settings)
     vectors = embedded.vectors(settings)
-    graph = NeighbourGraph(vectors, seed)
-    if clusters == "auto":
-        clusters = graph.natural_count()
-    elif clusters is None:
+    if clusters is None:
         clusters = min(UNLABELLED_CLUSTERS, documents) if classes is None else len(training.codes)
-    fitted = _k_means(vectors, clusters, graph, seed)
+    # On small arrays the threads mostly wait for each other: on a busy machine, ten times as long as one takes.
+    with _thread_pools().limit(limits=1 if vectors.nnz < _THREADED_ENTRIES else None):
+        graph = NeighbourGraph(vectors, seed)
+        clusters = graph.natural_count() if clusters == "auto" else clusters
+        fitted = _k_means(vectors, clusters, graph, seed)
     sizes = np.bincount(fitted.labels_, minlength=clusters)
     order = np.argsort(-sizes, kind="stable")
     assignments = np.argsort(order)[fitted.labels_]
@@ -79,6 +82,15 @@ def cluster(
     return Clustering(settings, assignments + 1, closeness, table, scores, training.notes(settings))
 
 
+def count_from(typed: str | None) -> int | Literal["auto"] | None:
+    if typed is None:
+        return None
+    try:
+        return "auto" if typed.strip().lower() == "auto" else int(typed)
+    except ValueError:
+        raise StclibError(f"The number of clusters must be a whole number, or auto; got {typed!r}.") from None
+
+
 def members(found: Clustering, corpus: Corpus) -> pd.DataFrame:
     """A clustered corpus's documents by cluster, the most typical first."""
     table = pd.DataFrame({"cluster": found.assignments, "cosine": found.closeness, "row": corpus.rows})
@@ -94,6 +106,14 @@ def clustering_f(classes: np.ndarray, assignments: np.ndarray) -> float:
     class_sizes = shared.sum(axis=1)
     best = f_scores(shared, shared.sum(axis=0), class_sizes[:, None]).max(axis=1)
     return float(best @ class_sizes / len(classes))
+
+
+@cache
+def _thread_pools() -> Any:
+    import sklearn.cluster  # noqa: F401  (loads the OpenMP library, which the controller must find)
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 def _k_means(vectors: sparse.csr_array, clusters: int, graph: NeighbourGraph, seed: int) -> Any:

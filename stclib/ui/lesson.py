@@ -1,10 +1,11 @@
 """The Learn page's lesson: the texts, which the reader edits, and one step of the weight at a time."""
 
 from functools import partial
+from typing import Literal
 
 import streamlit as st
 
-from stclib.experiment.flips import SLIDERS, STEP
+from stclib.experiment.flips import STEP
 from stclib.experiment.landscape import GRID
 from stclib.experiment.lesson import EXAMPLE, FLIPPING, MOST_CHARACTERS, MOST_TEXTS, Lesson, Text, texts_from
 from stclib.glossary import GLOSSARY
@@ -13,15 +14,17 @@ from stclib.ui.controls import action, bound, choice
 from stclib.ui.text import literal, notice
 from stclib.ui.workspace import Workspace
 from stclib.views.chart import ACCENT
-from stclib.views.lesson_steps import STEPS, average_texts
+from stclib.views.lesson_steps import STEPS, average_texts, verdict
+from stclib.views.paper import on_paper
 from stclib.views.score_curves import crossing_line
 from stclib.views.shading import shaded_document
 from stclib.wording import quoted
 
 STEP_KEY = "learn_step"
 _TEXTS, _EDITED, _FOLLOWED = "learn_texts", "learn_edited_texts", "learn_followed"
-_HELP = {"title_weight": GLOSSARY["zone weight"], "a": GLOSSARY["a"]}
-_WIDTHS = {"label": 110, "title": 190, "body": "stretch"}
+_OTHER_ZONES = "The abstract and the first paragraph have weights too, which this lesson leaves at 0."
+_SLIDERS = {"title_weight": ("Title", f"{GLOSSARY['zone weight']} {_OTHER_ZONES}"), "a": ("Evenness, a", GLOSSARY["a"])}
+_WIDTHS: dict[str, int | Literal["stretch"]] = {"label": 110, "title": 160, "body": "stretch"}
 
 
 def texts_of(work: Workspace) -> tuple[Text, ...]:
@@ -65,7 +68,7 @@ def editor(work: Workspace) -> None:
                         placeholder="which class?" if is_asked else name,
                         disabled=is_asked,
                         label_visibility="collapsed",
-                        width=width,  # type: ignore[arg-type]
+                        width=width,
                         **bound(work, f"learn_{field}_{number}", getattr(text, field), partial(edit, number, field)),
                     )
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -84,31 +87,23 @@ def _name(number: int) -> str:
 def show_step(work: Workspace, name: str) -> None:
     step, texts = STEPS[name], texts_of(work)
     st.markdown(f"{step.sentence}  \n`{step.formula}`")
-    has_sliders = list(STEPS).index(name) >= list(STEPS).index("Position")
-    document, sliders = st.columns([3, 2], gap="large") if has_sliders else (st.container(), None)
-    picture, numbers = st.columns([2, 3] if name != "Cosine" else 2, gap="large")
-    values = {}
-    if sliders:
-        with sliders, st.container(horizontal=True, gap="medium"):
-            values = {slider: _slider(work, slider) for slider in _HELP}
-    with st.container(horizontal=True, vertical_alignment="top"):
-        with st.container(width=150, gap="xsmall"):
-            word_box = st.container()
-            offered = range(len(texts))
-            followed = st.selectbox("In", offered, format_func=_name, **choice(work, _FOLLOWED, 0, among=offered))
-        paper = st.container()
-    lesson = Lesson(texts, followed, **values)
-    words = lesson.words
-    binding = choice(work, "learn_word", words.index[0], among=words.index.tolist())
-    term = word_box.selectbox("On paper, for", words.index.tolist(), **binding)
-    paper.code("\n".join(step.working(lesson, term)), language=None, wrap_lines=True)
-    document.html(shaded_document(lesson.marked, words[step.column].to_dict(), ACCENT, chosen=term))
+    document, controls = st.columns([2, 3], gap="large")
+    with controls, st.container(horizontal=True):
+        word_box, offered = st.container(width=115), range(len(texts))
+        binding = choice(work, _FOLLOWED, 0, among=offered)
+        followed = st.selectbox("In", offered, format_func=_name, width=140, **binding)
+        has_sliders = list(STEPS).index(name) >= list(STEPS).index("Position")
+        lesson = Lesson(texts, followed, **{slider: _slider(work, slider) for slider in _SLIDERS if has_sliders})
+    terms = lesson.words.index.tolist()
+    term = word_box.selectbox("Work out", terms, **choice(work, "learn_word", terms[0], among=terms))
+    document.html(shaded_document(lesson.marked, lesson.words[step.column].to_dict(), ACCENT, chosen=term))
+    picture, numbers = st.columns([2, 3], gap="large")
     with picture:
         if name == "Cosine":
-            _verdict(lesson)
+            notice("success", verdict(lesson), crossing_line(lesson.title_curves, lesson.labels))
         display.chart(step.picture(lesson))
     with numbers:
-        display.table(step.table(lesson), "lesson", rows=8)
+        st.html(on_paper(step.table(lesson), term, step.working(lesson, term)))
         if lesson.unknown:
             literal(f"In no labelled text, and so without a weight: {quoted(*lesson.unknown)}.", quiet=True)
     if name == "Cosine":
@@ -118,17 +113,8 @@ def show_step(work: Workspace, name: str) -> None:
 def _slider(work: Workspace, name: str) -> float:
     """The lesson's own, so that learning changes no setting of the user's work."""
     binding = choice(work, f"learn_{name}", getattr(Lesson, name), within=(0, GRID[-1]))
-    return st.slider(SLIDERS[name], 0.0, GRID[-1], step=STEP, help=_HELP[name], **binding)
-
-
-def _verdict(lesson: Lesson) -> None:
-    ranked = sorted(zip(lesson.cosines, lesson.labels, strict=True), key=lambda pair: -pair[0])
-    (cosine, winner), (next_cosine, runner_up) = ranked[:2]
-    notice(
-        "success",
-        f"{winner} wins: {cosine:.4f}, against {next_cosine:.4f} for {runner_up}.",
-        crossing_line(lesson.title_curves, lesson.labels),
-    )
+    label, explanation = _SLIDERS[name]
+    return st.slider(label, 0.0, GRID[-1], step=STEP, help=explanation, width=135, **binding)
 
 
 def _averages(work: Workspace, lesson: Lesson) -> None:

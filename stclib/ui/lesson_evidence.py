@@ -18,7 +18,7 @@ from stclib.views.tables import span
 _SCHEMES = {"tfidf": "TF-IDF", "itc": "ITC", "improved-itc": "Improved ITC", "contrast-itc": "Contrast ITC"}
 _FINDINGS = {
     "title_weight": "**A little Title helps a little, and a lot hurts.** The few words of a title drown out the rest.",
-    "a": "**Raising a does not help.** Most words of a short text occur once, so it only favours the middle.",
+    "a": "**Raising the evenness, a, does not help.** Most words of a short text occur once, so it only favours the middle.",
 }
 
 
@@ -42,8 +42,8 @@ def evidence(work: Workspace) -> None:
                 _worth(work, slider)
     if has_labels:
         st.caption(
-            "The words report real corpora; the curves are this one, at the default settings. They are cross-validated "
-            "on the training documents, so each fit sees fewer texts than the table's, and scores differ.",
+            "The bold findings are averages over real corpora, and this corpus may disagree. Its curves are "
+            "cross-validated on the training documents, so they differ from the test scores above.",
             help=GLOSSARY["cross-validation"],
         )
     link("Compare", "Compare the schemes properly")

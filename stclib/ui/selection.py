@@ -72,8 +72,8 @@ def size_curves(work: Workspace) -> None:
 
 def _classification(work: Workspace, candidates: list[Settings]) -> SizeCurves | None:
     st.caption(
-        "Five-fold cross-validation inside the training documents, with terms selected in each fold. Each fit learns "
-        "from fewer texts than Home's and is scored on others, so the scores differ, and are usually lower.",
+        "Five-fold cross-validation inside the training documents, with terms selected in each fold. So it differs "
+        "from Home's score, which is on the test documents, and from Tune's, which averages more folds.",
         help=GLOSSARY["cross-validation"],
     )
     sweep = work.study.sweep(work.settings)

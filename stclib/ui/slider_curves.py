@@ -19,7 +19,6 @@ from stclib.ui.waiting import asked, progress
 from stclib.ui.workspace import Workspace
 from stclib.views.score_curves import crossing_line, flips_line, flips_table, score_chart
 from stclib.views.shading import shaded_document
-from stclib.views.tables import settings_line
 
 _UNASKED_EFFORT = 45_000_000  # a second or two, since each slider move asks again
 _NO_SLIDER = "No slider has any effect under these settings. Choose a scheme that uses position, such as contrast-itc."
@@ -34,7 +33,6 @@ def slider_curves(work: Workspace, document: int) -> None:
 
 
 def corpus_flips(work: Workspace) -> None:
-    literal(f"{work.corpus.name}, with {settings_line(work.settings)}.", quiet=True)
     if not (sliders := flips.live_sliders(work.experiment, work.settings)):
         notice("info", _NO_SLIDER)
         return
@@ -62,11 +60,11 @@ def _flipped(work: Workspace, slider: str) -> None:
     notice("info", flips_line(found, slider, getattr(work.settings, slider)))
     if found.table.empty:
         return
-    table = flips_table(found, work.corpus, slider)
+    table = flips_table(found, work.corpus)
     order = [title for title in table if title != "Text"]
-    document = display.table(table, "flips", rows=4, key="flipped", first=order)
-    text, curve = st.columns(2, gap="large")
-    with text:
+    documents, curve = st.columns([3, 2], gap="large")
+    with documents:
+        document = display.table(table, "flips", rows=5, key="flipped", first=order)
         _text(work, document)
     with curve:
         _curves(work, document, [slider])

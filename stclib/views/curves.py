@@ -16,7 +16,6 @@ from stclib.views.chart import (
     Chart,
     base,
     built_once,
-    click,
     percent,
     zoomed_percent_axis,
 )
@@ -112,29 +111,6 @@ def size_chart(curves: SizeCurves) -> Chart:
     if curves.one_cluster is None:
         return size_lines(points, levels, "Macro-F1")
     return size_lines(points, levels | {"one cluster": curves.one_cluster}, "Clustering F")
-
-
-@built_once
-def _coverage() -> alt.TopLevelMixin:
-    line = base().encode(
-        x=alt.X(
-            "coverage:Q",
-            title="Coverage: the share of texts that get a label",
-            axis=zoomed_percent_axis(),
-            scale=_ZOOMED,
-        ),
-        y=alt.Y("accuracy:Q", title="Accuracy on those", scale=_ZOOMED, axis=zoomed_percent_axis()),
-    )
-    return alt.layer(line.mark_line(color=ACCENT, aria=False), _dots(line).add_params(click("threshold")))
-
-
-def coverage_chart(curve: pd.DataFrame, threshold: float) -> Chart:
-    data = curve.assign(current=curve["threshold"] == threshold)
-    data["description"] = [
-        f"Threshold {row.threshold:g}: {percent(row.accuracy)} right on {percent(row.coverage)} of texts"
-        for row in curve.itertuples()
-    ]
-    return Chart("accuracy-against-coverage", data, _coverage(), 280)
 
 
 @built_once

@@ -38,7 +38,7 @@ def count_bars(lesson: Lesson) -> Chart:
 
 
 def share_bars(lesson: Lesson) -> Chart:
-    return _word_bars("shares", "Weight squared: the word's share of the text", lesson.words["share"], ".0%")
+    return _word_bars("shares", "Weight squared: the word's share of the text", lesson.words["share"], ".2f")
 
 
 def cosine_curves(lesson: Lesson) -> Chart:
@@ -90,8 +90,10 @@ def _function(across: str, up: str, whole: bool) -> alt.TopLevelMixin:
     plot = base().encode(x=alt.X("x:Q", title=across, axis=axis), y=alt.Y("y:Q", title=up, axis=alt.Axis(tickCount=4)))
     line = plot.transform_filter("datum.names == ''").mark_line(color=NEUTRAL, aria=False)
     words = plot.transform_filter("datum.names != ''")
-    side = alt.expr("datum.late ? 'right' : 'left'")
-    names = words.mark_text(color=INK, dy=-13, align=side, aria=False).encode(text="names:N")
+    side, across_by = alt.expr("datum.late ? 'right' : 'left'"), alt.expr("datum.late ? -10 : 9")
+    names = words.mark_text(color=INK, align=side, dx=across_by, dy=10 if whole else -8, aria=False).encode(
+        text="names:N"
+    )
     return alt.layer(line, words.mark_circle(color=ACCENT, size=110, opacity=1).encode(tooltip="description:N"), names)
 
 

@@ -102,9 +102,9 @@ def _cosine(lesson: Lesson, term: str) -> list[str]:
         mean = f"({' + '.join(f'{weight:.4f}' if weight else '0' for weight in weights)}) / {len(weights)}"
         scaled, products = lesson.centroids.at[term, code], lesson.products[code]
         lines += [
-            f"{label}: its mean weight there, at length 1 = {mean} / {lesson.mean_lengths[code]:.4f} = {scaled:.4f}",
-            f"  product = {lesson.words.at[term, 'weight']:.4f} × {scaled:.4f} = {products[term]:.4f}",
-            f"  cosine = {' + '.join(f'{each:.4f}' for each in products if each) or 0} = {lesson.cosines[code]:.4f}",
+            f"in {label}: mean / class length = {mean} / {lesson.mean_lengths[code]:.4f} = {scaled:.4f}",
+            f"product = {lesson.words.at[term, 'weight']:.4f} × {scaled:.4f} = {products[term]:.4f}",
+            f"cosine to {label} = {' + '.join(f'{each:.4f}' for each in products if each) or 0} = {lesson.cosines[code]:.4f}",
         ]
     return lines
 
@@ -115,6 +115,14 @@ def _cosine_table(lesson: Lesson) -> pd.DataFrame:
         table[f"In {label}"] = lesson.centroids.loc[lesson.words.index, code].to_numpy()
         table[f"Product, {label}"] = lesson.products[code].to_numpy()
     return table
+
+
+def verdict(lesson: Lesson) -> str:
+    first, second = (-lesson.cosines).argsort(kind="stable")[:2]
+    winner, runner_up = lesson.labels[first], lesson.labels[second]
+    if lesson.cosines[first] - lesson.cosines[second] < 1e-9:
+        return f"{winner} and {runner_up} tie at {lesson.cosines[first]:.4f}. A tie goes to the first by alphabet."
+    return f"{winner} wins: {lesson.cosines[first]:.4f}, against {lesson.cosines[second]:.4f} for {runner_up}."
 
 
 def average_texts(lesson: Lesson) -> pd.DataFrame:
@@ -147,7 +155,7 @@ STEPS = {
         _count,
     ),
     "Rarity": Step(
-        "**A word that is in every text tells them apart no better than a full stop.** So the count is multiplied by "
+        "**A word that is in every text cannot tell them apart.** So the count is multiplied by "
         "the word's rarity, idf, which is almost 0 for such a word. This is **TF-IDF**.",
         "weight = tf × idf, where idf = log10(N/n + 0.01) and n of the N labelled texts hold the word",
         "tfidf",
@@ -157,7 +165,7 @@ STEPS = {
     ),
     "The log": Step(
         "**Saying a word three times does not make it three times as important.** A logarithm flattens the count, so "
-        "three count only twice as much as one. This is **ITC**.",
+        "three times weighs only twice as much as once. This is **ITC**.",
         "weight = log10(1 + tf) × idf",
         "itc",
         charts.log_curve,
@@ -165,8 +173,9 @@ STEPS = {
         _log,
     ),
     "Class entropy": Step(
-        "**Li and Qu raise a word that is in some of a class's texts, but not in all.** Entropy, h, measures that "
-        "uncertainty: it is 0 for none or all, and highest at about a third. We reconstructed E from their prose.",
+        "**A word gains if it is in some of a class's texts, but not in all.** Entropy, h, measures that uncertainty: "
+        "0 for none or all, and highest near a third. This step and the next come from Li and Qu's paper. We had "
+        "its prose and not its equations, so E and P are reconstructed.",
         "weight = ITC × E, where E = 1 + the highest h(p), and p is the share of a class's texts that hold the word",
         "with_entropy",
         charts.entropy_curve,
@@ -175,8 +184,7 @@ STEPS = {
     ),
     "Position": Step(
         "**A word counts more in the title, and when it is spread evenly through the text.** A word that occurs once "
-        "cannot be spread: its evenness, U, only says how near the middle it stands. This is **Improved ITC**; "
-        "P is reconstructed too.",
+        "cannot be spread: its evenness, U, only says how near the middle it stands. This is **Improved ITC**.",
         "weight = ITC × E × P, where P = 1 + Title (if the word is in the title) + a × U",
         "raw_weight",
         charts.position_strip,
@@ -194,7 +202,7 @@ STEPS = {
     ),
     "Cosine": Step(
         "**The text goes to the class that it is most like.** A class is the average of its texts, at length 1. "
-        "The cosine measures the likeness: 0 for no word in common, 1 for the same weights.",
+        "The cosine measures the likeness: 0 for no word in common, 1 for the same weights. Move Title to see it change.",
         "cosine = the sum, over the words, of its weight in the text × its weight in the class",
         "weight",
         charts.cosine_curves,

@@ -71,7 +71,7 @@ def crossing_line(curves: ScoreCurves, labels: Sequence[str]) -> str:
 
 
 def flips_line(flips: Flips, slider: str, present: float) -> str:
-    moving, count = f"Moving {SLIDERS[slider]} from {present:g}", len(flips.table)
+    moving, count = f"Moving {SLIDERS[slider]} up or down from {present:g}", len(flips.table)
     if not count:
         return f"{moving} flips none of {counted(flips.examined, 'document')}."
     return (
@@ -80,7 +80,7 @@ def flips_line(flips: Flips, slider: str, present: float) -> str:
     )
 
 
-def flips_table(flips: Flips, corpus: Corpus, slider: str) -> pd.DataFrame:
+def flips_table(flips: Flips, corpus: Corpus) -> pd.DataFrame:
     table, names = flips.table, np.array([*corpus.labels, NO_LABEL], object)
     texts = corpus.texts.iloc[table.index]
     columns = {
@@ -88,7 +88,7 @@ def flips_table(flips: Flips, corpus: Corpus, slider: str) -> pd.DataFrame:
         "Text": (texts["title"] + " " + texts["abstract"] + " " + texts["body"]).str.strip().to_numpy(),
         "Label": names[table["true"]],
         "Class now": names[table["now"]],
-        f"At {SLIDERS[slider]}": table["value"].map("{:g}".format),
+        "At": table["value"].map("{:g}".format),
         "Becomes": names[table["then"]],
     }
     return pd.DataFrame(columns, table.index)
