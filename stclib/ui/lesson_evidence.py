@@ -2,14 +2,14 @@
 
 import streamlit as st
 
-from stclib.experiment import compare, landscape
+from stclib.experiment import landscape
 from stclib.experiment.flips import SLIDERS
 from stclib.glossary import GLOSSARY
 from stclib.settings import Settings
 from stclib.ui import display
 from stclib.ui.navigation import link
 from stclib.ui.text import literal
-from stclib.ui.waiting import may_sweep, progress
+from stclib.ui.waiting import evaluated, may_sweep, progress
 from stclib.ui.workspace import Workspace
 from stclib.views.chart import percent, points
 from stclib.views.curves import weight_curve
@@ -18,7 +18,7 @@ from stclib.views.tables import span
 _SCHEMES = {"tfidf": "TF-IDF", "itc": "ITC", "improved-itc": "Improved ITC", "contrast-itc": "Contrast ITC"}
 _FINDINGS = {
     "title_weight": "**A little Title helps a little, and a lot hurts.** The few words of a title drown out the rest.",
-    "a": "**Raising the evenness, a, does not help.** Most words of a short text occur once, so it only favours the middle.",
+    "a": "**Raising the evenness, a, does not help.** Most words occur once, so it only favours the middle.",
 }
 
 
@@ -50,8 +50,7 @@ def evidence(work: Workspace) -> None:
 
 
 def _schemes(work: Workspace) -> None:
-    with st.spinner("Scoring…", show_time=True):
-        results = compare.paper_experiment(work.experiment, Settings())
+    results = {scheme: evaluated(work, Settings(scheme=scheme)) for scheme in _SCHEMES}
     literal(f"Macro-F1 on {work.corpus.name}, at the default settings: {work.experiment.split_summary}.", quiet=True)
     for place, (scheme, name) in zip(st.columns(len(_SCHEMES), border=True), _SCHEMES.items(), strict=True):
         result = results[scheme]

@@ -100,11 +100,13 @@ def _cosine(lesson: Lesson, term: str) -> list[str]:
     for code, label in enumerate(lesson.labels):
         weights = lesson.vectors.loc[term][lesson.training.classes() == code]
         mean = f"({' + '.join(f'{weight:.4f}' if weight else '0' for weight in weights)}) / {len(weights)}"
+        length = lesson.mean_lengths[code]
         scaled, products = lesson.centroids.at[term, code], lesson.products[code]
+        total = " + ".join(f"{each:.4f}" for each in products if each) or "0"
         lines += [
-            f"in {label}: mean / class length = {mean} / {lesson.mean_lengths[code]:.4f} = {scaled:.4f}",
+            f"in {label}: mean / class length = {mean} / {length:.4f} = {scaled:.4f}",
             f"product = {lesson.words.at[term, 'weight']:.4f} × {scaled:.4f} = {products[term]:.4f}",
-            f"cosine to {label} = {' + '.join(f'{each:.4f}' for each in products if each) or 0} = {lesson.cosines[code]:.4f}",
+            f"cosine to {label} = {total} = {lesson.cosines[code]:.4f}",
         ]
     return lines
 
@@ -202,7 +204,8 @@ STEPS = {
     ),
     "Cosine": Step(
         "**The text goes to the class that it is most like.** A class is the average of its texts, at length 1. "
-        "The cosine measures the likeness: 0 for no word in common, 1 for the same weights. Move Title to see it change.",
+        "The cosine measures the likeness: 0 for no word in common, 1 for the same weights. "
+        "Move Title to see it change.",
         "cosine = the sum, over the words, of its weight in the text × its weight in the class",
         "weight",
         charts.cosine_curves,
