@@ -71,7 +71,7 @@ class Promise(Tally):
         target = target_text(self.target)
         if self.accepted:
             said = f"At {target} accuracy: {self.split_text}."
-        elif self.documents < self.needed:
+        elif self.target < 1 and self.documents < self.needed:
             said = (
                 f"There are too few documents to tell whether {target} accuracy can be reached: it takes at least "
                 f"{self.needed:,} that can be held out, and there are {self.documents:,}. No text gets a label."

@@ -13,7 +13,7 @@ from stclib.views.routing import routing_report
 from tests.browsing import download, go_to, nudge, press, upload, visit
 from tests.dashboard import test_pages as pages
 from tests.dashboard.test_pages import checked, opened, said, work
-from tests.made import NEWS, ROOT, TICKETS
+from tests.made import NEWS, ROOT, TICKETS, experiment_on
 
 
 def on_tab(app, name):
@@ -82,15 +82,16 @@ def test_a_loaded_model_is_named_and_takes_a_target_unless_it_is_of_version_1(ne
     assert give(on_tab(app, "A file"), "a.csv", b"text\npupils at school\n").dataframe[0].value["predicted"].item()
 
 
-def test_choose_a_target_and_route_a_file_in_the_browser(new_page, address, news, tmp_path):
+def test_choose_a_target_and_route_a_file_in_the_browser(new_page, address, tmp_path):
+    headlines = experiment_on(ROOT / "sample_data" / "headlines_en.csv")
     page, settings = new_page(), Settings(target_accuracy=0.9)
     mixed = pd.concat([pd.read_csv(NEWS)[["body"]][:60], pd.read_csv(TICKETS)["text"][:60].to_frame("body")])
     mixed.to_csv(tmp_path / "mixed.csv", index=False)
-    visit(page, f"{address}/?sample=news_en&target_accuracy=0.89")
+    visit(page, f"{address}/?sample=headlines_en&target_accuracy=0.89")
     go_to(page, "Classify")
     press(page, "Target accuracy", "tab")
     nudge(page, "target_accuracy", 1)
-    routed = news.routing(settings)
+    routed = headlines.routing(settings)
     expect(page.get_by_text(routed.promise.summary)).to_be_visible()
     expect(page.get_by_text(routed.delivery)).to_be_visible()
 
@@ -98,7 +99,7 @@ def test_choose_a_target_and_route_a_file_in_the_browser(new_page, address, news
     upload(page, "texts_upload", tmp_path / "mixed.csv")
     expect(page.get_by_text("This file has drifted")).to_be_visible()
     press(page, "For a person", "radio")
-    left, model = pd.read_csv(download(page, "for-a-person.csv", tmp_path)), news.train(settings)
+    left, model = pd.read_csv(download(page, "for-a-person.csv", tmp_path)), headlines.train(settings)
     chances = model.predict_proba(mixed)[(model.predict(mixed)["predicted"] == "").to_numpy()]
     known = left["probability"].notna().to_numpy()
     best_two = chances.columns.to_numpy()[(-chances.to_numpy()).argsort(axis=1, kind="stable")[:, :2]]

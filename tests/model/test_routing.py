@@ -39,6 +39,7 @@ def test_it_says_why_a_target_is_out_of_reach_and_what_is_within_it():
     assert "too few documents to tell" in few.summary
     assert "at least 19" in few.summary
     assert Ranked(np.linspace(1, 0.5, 19), np.ones(19, bool)).promise(0.95).share == 1
+    assert "100% accuracy cannot be reached" in Ranked(np.ones(500), np.ones(500, bool)).promise(1).summary
     poor = Ranked(np.linspace(1, 0.5, 100), np.arange(100) % 5 > 0).promise(0.95)
     assert "cannot be reached" in poor.summary
     assert "can be reached is 79%: about 100% labelled automatically, 0% to a person" in poor.summary
