@@ -3,7 +3,7 @@
 import hashlib
 import pickle
 import uuid
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
@@ -13,6 +13,7 @@ from typing import Any
 import joblib
 import pandas as pd
 
+from stclib.corpus.corpus import Corpus
 from stclib.errors import StclibError
 from stclib.experiment import entries
 from stclib.experiment.benchmark_result import Benchmark
@@ -23,7 +24,7 @@ from stclib.experiment.pipelines import Pipeline
 from stclib.experiment.protocol import Data, Protocol, content_digest
 from stclib.experiment.sweep import AnyMethod, CorpusFolds, Fit, classify, method_key, run_fits
 from stclib.experiment.versions import versions
-from stclib.experiment.workers import WorkerError, Workers
+from stclib.experiment.workers import WorkerError, Workers, ahead
 from stclib.wording import counted, quoted
 
 _COLUMNS = ["corpus", "method", "terms", "fold", "score", "accuracy"]
@@ -83,14 +84,15 @@ class Run:
     reading: Mapping[str, Any] = field(default_factory=dict)  # arguments of `read_corpus`
 
     def over(self, corpora: Mapping[str, Any], progress: Progress | None = None) -> Benchmark:
-        """One corpus is in memory at a time, and one that fails costs only its own row."""
+        """The next corpus is read while this one is scored. One that fails costs only its own row."""
         self._data: dict[str, Data] = {}
         self._rows: list[tuple] = []
         self._failures: list[str] = []
         self._remarks: list[str] = []
         self._noted, self._resumed = set(self.journal.scores), 0
-        for number, (name, source) in enumerate(corpora.items()):
-            for done in self._guarded(name, source):
+        readings = ahead(partial(corpus_of, source, **self.reading) for source in corpora.values())
+        for number, ((name, source), read) in enumerate(zip(corpora.items(), readings, strict=True)):
+            for done in self._guarded(name, source, read):
                 if progress:
                     progress((number + done) / len(corpora))
         if not self._rows:
@@ -100,19 +102,18 @@ class Run:
         fits = pd.DataFrame(self._rows, columns=_COLUMNS)
         return Benchmark(self.entered, self.protocol, self._data, fits, tuple(self._failures), tuple(self._remarks))
 
-    def _guarded(self, name: str, source: Any) -> Iterator[float]:
+    def _guarded(self, name: str, source: Any, read: Callable[[], Corpus]) -> Iterator[float]:
         yield 0
         try:
-            yield from self._score(name, source)
+            yield from self._score(name, source, read())
         except (WorkerError, JournalError):
             raise
         except (StclibError, MemoryError) as error:
             self._failures.append(f"{name} failed and is left out: {str(error) or 'Out of memory.'}")
         yield 1
 
-    def _score(self, name: str, source: Any) -> Iterator[float]:
+    def _score(self, name: str, source: Any, corpus: Corpus) -> Iterator[float]:
         """Yields the share that is done."""
-        corpus = corpus_of(source, **self.reading)
         experiment, splits, notes = self.protocol.apply(corpus)
         setting = repr((content_digest(corpus), self.protocol, versions()))
         methods = {method: _identity(method) for method in (method_key(entry.method) for entry in self.entered.entries)}
@@ -123,7 +124,9 @@ class Run:
         }
         self._resumed += len(self._noted.intersection(keys.values()))
         pending, errors = [fit for fit, key in keys.items() if key not in self.journal.scores], {}
-        judge = partial(entries.cluster, self.protocol.seeds) if self.protocol.clustering else classify
+        judge = (
+            partial(entries.cluster, self.protocol.seeds) if self.protocol.clustering else partial(classify, once=True)
+        )
         for done, (fit, outcome) in enumerate(
             run_fits(self.workers, CorpusFolds(experiment, splits), pending, judge), 1
         ):

@@ -60,14 +60,15 @@ class Ranking:
         lines = [f"Best mean rank: {listed(leaders)} ({best:.2f})."]
         if self.friedman_p is not None:
             finds = "finds" if self.friedman_p < LEVEL else "finds no clear sign"
-            lines.append(f"Friedman's test {finds} that the methods differ ({p_statement(self.friedman_p)}).")
+            rough = ", a rough figure with so few corpora" * (self.corpora < corpora_needed(2))
+            lines.append(f"Friedman's test {finds} that the methods differ ({_p_statement(self.friedman_p)}{rough}).")
         clear = sum(pair["verdict"] != UNCLEAR for pair in self.pairs)
         if not self.too_few:
             lines.append(f"The difference is clear for {clear} of {counted(len(self.pairs), 'pair')}.")
         return " ".join(lines)
 
 
-def p_statement(p: float) -> str:
+def _p_statement(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
 
 

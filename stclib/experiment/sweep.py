@@ -23,7 +23,7 @@ from stclib.threads import map_blocks, slices
 AnyMethod = Method | Pipeline
 Fit = tuple[AnyMethod, int]  # a method and a fold
 
-_METHODS_PER_TASK = 8
+_METHODS_PER_TASK = 12
 _REMEMBERED_FITS, _REMEMBERED_PREDICTIONS = 50_000, 100_000_000
 _FIT_OVERHEAD = 50_000
 
@@ -34,13 +34,16 @@ class Outcome(NamedTuple):
     predicted: np.ndarray
 
 
-def classify(folds: Any, number: int, methods: list[AnyMethod]) -> list[Outcome | StclibError]:
-    """One worker's task. A method that cannot run gives its reason, and the others go on."""
+def classify(folds: Any, number: int, methods: list[AnyMethod], once: bool = False) -> list[Outcome | StclibError]:
+    """One worker's task. A method that cannot run gives its reason, and the others go on.
+
+    A method that is scored only `once` is not worth preparing for slider moves.
+    """
     true, fold = folds.codes[folds.splits[number].test], folds[number]
 
     def outcome(method: AnyMethod) -> Outcome | StclibError:
         try:
-            predicted = fold.predict(method)
+            predicted = fold.decide(method)[0] if once and isinstance(method, Settings) else fold.predict(method)
         except StclibError as error:
             return StclibError(str(error))  # without the traceback, which would keep the fold in memory
         compact = predicted.astype(np.min_scalar_type(-1 - int(predicted.max(initial=0))))
@@ -48,7 +51,8 @@ def classify(folds: Any, number: int, methods: list[AnyMethod]) -> list[Outcome 
 
     # Slider moves share one rescorer, so they can go side by side.
     spaces = {space_key(m) if isinstance(m, Settings) and rescoring.applies_to(m) else None for m in methods}
-    return map_blocks(outcome, methods) if len(spaces) == 1 and None not in spaces else list(map(outcome, methods))
+    together = len(spaces) == 1 and None not in spaces and not once
+    return map_blocks(outcome, methods) if together else list(map(outcome, methods))
 
 
 class CorpusFolds:
@@ -91,7 +95,7 @@ def run_fits(
         wanted[folds.reading(method) if isinstance(folds, CorpusFolds) else None][fold].append(method)
     for by_fold in wanted.values():
         methods = [method for some in by_fold.values() for method in some]
-        slow = judge is not classify or any(map(_is_slow, methods))
+        slow = any(map(_is_slow, methods)) or not len(folds.splits[0].test)  # clustering has no test part
         size = 1 if slow and not workers.are_several else _METHODS_PER_TASK
         tasks = [(fold, some[part]) for fold, some in sorted(by_fold.items()) for part in slices(len(some), size)]
         results: Iterable[list]

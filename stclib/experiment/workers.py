@@ -4,14 +4,17 @@ import os
 import threading
 import time
 import warnings
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, CancelledError
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, CancelledError, ThreadPoolExecutor
+from itertools import chain, pairwise
+from typing import Any, TypeVar
 
 from joblib import Parallel, delayed
 
 from stclib.errors import StclibError
+from stclib.threads import WORKERS, map_blocks, slices
 
+Value = TypeVar("Value")
 _PATIENCE_SECONDS = 10
 
 
@@ -42,8 +45,9 @@ class Workers:
         return self._here(work, shared, tasks, processes)
 
     def _here(self, work: Callable[..., Any], shared: object, tasks: Sequence[tuple], processes: bool) -> Iterator[Any]:
-        if not self.are_several:
-            yield from (work(shared, *task) for task in tasks)
+        if not self.are_several:  # array work still uses the cores, as it does everywhere
+            for part in slices(len(tasks), 1 if processes else WORKERS):
+                yield from map_blocks(lambda task: work(shared, *task), tasks[part])
             return
         # max_nbytes keeps joblib from writing the index to temporary files.
         loky = {"backend": "loky", "max_nbytes": None, "initializer": _end_with, "initargs": (os.getpid(),)}
@@ -76,6 +80,17 @@ class Workers:
             except TimeoutError:
                 if future.done() or not future.client.nthreads():
                     raise
+
+
+def ahead(steps: Iterable[Callable[[], Value]]) -> Iterator[Callable[[], Value]]:
+    """For each step, a function that gives its result or raises its error. The next runs meanwhile, on a thread."""
+    pool = ThreadPoolExecutor(1)
+    try:
+        for current, _ in pairwise(chain(map(pool.submit, steps), [None])):
+            assert current is not None
+            yield current.result
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
 
 
 def _end_with(parent: int) -> None:

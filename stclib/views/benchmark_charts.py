@@ -38,7 +38,7 @@ def critical_difference(ranking: Ranking) -> Chart:
     ranks, groups = ranking.mean_ranks, ranking.groups
     top = _BAR_ROW * (len(groups) + 1)
     rows = [
-        (rank, None, top + _ROW * (row + 0.5), f"{_shortened(name)}  {rank:.2f}", f"{name}: mean rank {rank:.2f}")
+        (rank, None, top + _ROW * (row + 0.5), f"{_shortened(name)} ({rank:.2f})", f"{name}: mean rank {rank:.2f}")
         for row, (name, rank) in enumerate(ranks.items())
     ] + [
         (ranks[first], ranks[last], _BAR_ROW * row, "", f"No clear difference from {first} to {last}")
