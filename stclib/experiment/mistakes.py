@@ -1,15 +1,10 @@
-"""Which documents went wrong, which labels look doubtful, and what a confidence threshold would buy."""
-
-from dataclasses import dataclass
+"""Which documents went wrong, and which classes are confused."""
 
 import numpy as np
 import pandas as pd
 
 from stclib.corpus.corpus import Corpus
-from stclib.experiment.experiment import Experiment
-from stclib.experiment.folds import Progress
 from stclib.experiment.result import Result
-from stclib.settings import Settings
 from stclib.weighting.statistics import inverse
 
 NO_LABEL = "(no label)"
@@ -87,48 +82,3 @@ def changed_documents(corpus: Corpus, before: Result, after: Result) -> tuple[pd
         for wanted in (is_right & ~was_right, was_right & ~is_right)
     )
     return fixed, broken
-
-
-@dataclass(frozen=True, eq=False)
-class HeldOut:
-    """Each training document's prediction by a model that was fitted without it."""
-
-    corpus: Corpus
-    documents: np.ndarray
-    predicted: np.ndarray
-    confidence: np.ndarray
-
-    @property
-    def right(self) -> np.ndarray:
-        return self.predicted == self.corpus.required_codes()[self.documents]
-
-    def doubtful(self, limit: int) -> pd.DataFrame:
-        """The documents most confidently given another class than their label."""
-        wrong = np.flatnonzero(~self.right & (self.predicted >= 0))
-        worst = wrong[np.argsort(-self.confidence[wrong], kind="stable")[:limit]]
-        suggested = label_names(self.corpus, self.predicted[worst])
-        return document_table(
-            self.corpus, self.documents[worst], suggested=suggested, confidence=self.confidence[worst]
-        )
-
-    def at_thresholds(self, thresholds: np.ndarray) -> pd.DataFrame:
-        """The share of texts that each threshold labels, and the accuracy on those."""
-        known = np.flatnonzero(self.predicted >= 0)
-        surest = known[np.argsort(-self.confidence[known], kind="stable")]
-        labelled = np.searchsorted(-self.confidence[surest], -thresholds, side="right")
-        accuracy = np.append(0, np.cumsum(self.right[surest]))[labelled] * inverse(labelled)
-        return pd.DataFrame({"threshold": thresholds, "coverage": labelled / len(self.documents), "accuracy": accuracy})
-
-    def coverage_curve(self, current: float) -> pd.DataFrame:
-        known = np.nan_to_num(self.confidence)
-        quantiles = np.floor(1000 * np.quantile(known, np.linspace(0.025, 0.9, 36))) / 1000
-        return self.at_thresholds(np.unique(np.append([0, current], quantiles)))
-
-
-def held_out(experiment: Experiment, settings: Settings, progress: Progress | None = None) -> HeldOut:
-    folds, parts = experiment.training_folds(settings), []
-    for number, split in enumerate(folds.splits):
-        parts.append((split.test, *folds[number].decide(settings.replace(min_confidence=0))))
-        if progress:
-            progress((number + 1) / len(folds))
-    return HeldOut(experiment.corpus, *map(np.concatenate, zip(*parts, strict=True)))

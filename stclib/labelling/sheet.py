@@ -75,3 +75,8 @@ def tested(experiment: Experiment) -> np.ndarray:
         return np.isin(np.arange(len(corpus)), experiment.holdout.test)
     except StclibError:
         return np.zeros(len(corpus), bool) if corpus.is_test is None else corpus.is_test
+
+
+def has_score(experiment: Experiment) -> bool:
+    codes, is_test = experiment.corpus.codes, tested(experiment)
+    return codes is not None and bool(is_test.any()) and len(np.unique(codes[~is_test])) > 1

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from stclib.errors import StclibError
 from stclib.experiment.mistakes import label_names
 from stclib.labelling.desk import Checks, Desk
 from stclib.labelling.doubts import conflicts
@@ -34,10 +33,7 @@ def check_labels(work: Workspace) -> None:
         notice("info", "There is nothing to check until two classes have labels.")
         undo_button(work, now)
     else:
-        try:
-            score_line(work)
-        except StclibError as error:
-            literal(str(error), quiet=True)
+        score_line(work)
         if desk.checks is None:
             with progress("Checking every label…") as step:
                 desk.checks = Checks(desk.sheet, work.corpus, now, work.settings, step)

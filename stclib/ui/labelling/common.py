@@ -59,7 +59,7 @@ def undo_button(work: Workspace, now: Standing) -> None:
 
 def class_label(name: str) -> str:
     """A button's label is Markdown, in which only a code span is shown as typed."""
-    name = " ".join(name.split())
+    name = " ".join(name.split()).replace(":material/", ":material\u2060/")  # an icon's prefix, even there
     name = name if len(name) <= _BUTTON_CHARACTERS else f"{name[:45]} … {name[-30:]}"
     fence = "`" * (1 + max(map(len, re.findall("`+", name)), default=0))
     return f"{fence} {name} {fence}"

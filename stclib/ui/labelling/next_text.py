@@ -1,11 +1,9 @@
 """Label next: one text, the classes as keys, and the next text at once."""
 
-from contextlib import suppress
 from html import escape
 
 import streamlit as st
 
-from stclib.errors import StclibError
 from stclib.labelling.batch import Batch, Offer
 from stclib.labelling.desk import Desk, class_named
 from stclib.labelling.history import LABELLED, PICKED, RANDOM, RESTORED, SEARCHED, SKIPPED, TEST, Standing, Step
@@ -37,8 +35,7 @@ def label_next(work: Workspace) -> None:
         with progress("Choosing the next texts…"):
             desk.batch = Batch(desk.sheet, work.experiment, now, work.settings)
     _one_text(work)
-    with suppress(StclibError):  # too few labels for a score
-        score_line(work, "At the last refit: macro-F1")
+    score_line(work, "At the last refit: macro-F1")
 
 
 @st.fragment

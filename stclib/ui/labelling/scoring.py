@@ -5,9 +5,11 @@ from functools import partial
 import streamlit as st
 
 from stclib.labelling import worth
-from stclib.labelling.applying import advice_caution, labelled_corpus
+from stclib.labelling.applying import labelled_corpus
+from stclib.labelling.sheet import has_score
 from stclib.ui import display
 from stclib.ui.labelling.common import desk_of
+from stclib.ui.standing import cautions
 from stclib.ui.text import literal, notice
 from stclib.ui.waiting import evaluated, progress
 from stclib.ui.workspace import Workspace
@@ -16,22 +18,24 @@ from stclib.views.learning import batch_chart, learning_chart
 from stclib.views.tables import span
 
 
-def score_line(work: Workspace, opening: str = "Macro-F1") -> None:
+def score_line(work: Workspace, opening: str = "Macro-F1") -> bool:
+    """False while the labels are too few for a score."""
+    if not has_score(work.experiment):
+        return False
     result = evaluated(work)
     literal(
         f"{opening} {percent(result.macro_f1)} (95% interval {span(*result.macro_f1_interval)}): "
         f"{work.experiment.split_summary}."
     )
-    if caution := advice_caution(work.corpus):
-        notice("warning", caution)
+    notice("warning", *cautions(work))
+    return True
 
 
 def is_it_worth_it(work: Workspace) -> None:
     (desk, now), project, settings = desk_of(work), work.project, work.settings
-    if work.corpus.codes is None:
-        notice("info", "Too early to tell: there is no score until two classes have labels. Keep labelling.")
+    if not score_line(work):
+        notice("info", "Too early to tell: a score needs two classes to train on and a test document. Keep labelling.")
         return
-    score_line(work)
     with progress("Fitting on fewer labels…") as step:
         curve = work.study.remember(("curve", settings), lambda: worth.learning_curve(work.experiment, settings, step))
     notice("info", curve.sentence)
