@@ -68,7 +68,7 @@ def test_a_typed_class_name_is_used_and_a_refused_upload_is_in_view(new_page, ad
         page.keyboard.press("Escape")
     page.get_by_role("textbox", name="Name when merged").fill("joined")
     press(page, "Merge")
-    merged = page.get_by_text("into “joined”")
+    merged = page.get_by_text('into "joined"')
     expect(merged).to_be_visible()
     choose(page, "Header row", "row 1")
     expect(page.locator(".st-key-reading_0_header_row input")).to_have_value("row 1")
