@@ -73,7 +73,7 @@ def label_text(work: Workspace, model: Model) -> None:
     if not any(text.strip() for text in parts.values()):
         return
     has_target = model.settings.target_accuracy is not None
-    if has_target and not getattr(work, "settings_moved", False):
+    if has_target and not work.settings_moved:
         calibrated(work, model, "text", is_wanted=True)
     if has_target and not model.calibration.is_done:
         notice("warning", "The target accuracy is not applied until the probabilities are worked out.")

@@ -24,9 +24,7 @@ def calibrated(work: Workspace, model: Model, key: str, *, is_wanted: bool = Fal
         literal("This model's file is of version 1. For probabilities, it must be trained again.", quiet=True)
         return False
     key = f"calibrate_{key}"
-    if not st.session_state.get(key) and (
-        getattr(work, "settings_moved", False) or not (is_wanted or _is_quick(work, model))
-    ):
+    if not st.session_state.get(key) and (work.settings_moved or not (is_wanted or _is_quick(work, model))):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.button("Work out probabilities", key=key, icon=":material/play_arrow:")
             st.caption("It takes up to ten fits, so it waits while you change settings.")

@@ -28,7 +28,7 @@ def target_controls(work: Workspace, model: Model) -> float:
     def use(share: float | None) -> None:
         set_thresholds(work, target_accuracy=share)
 
-    with st.container(horizontal=True, vertical_alignment="bottom", gap="large"):
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         moved = bound(work, "target_accuracy", shown, lambda value: use(round(value / 100, 10)), limits)
         st.slider("Target accuracy", *limits, step=1.0, format="%g%%", width=380, **moved)
         switched = bound(work, "routes", in_use is not None, lambda is_on: use(target if is_on else None))

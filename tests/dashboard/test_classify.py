@@ -106,7 +106,7 @@ def test_choose_a_target_and_route_a_file_in_the_browser(new_page, address, tmp_
     assert left[["first guess", "second guess"]][known].to_numpy().tolist() == best_two[known].tolist()
     assert known.sum() > 20
     press(page, "Labelled automatically", "radio")
-    automatic = pd.read_excel(download(page, "labelled-automatically.xlsx", tmp_path))
+    automatic = pd.read_excel(download(page, "labelled-automatically.xlsx", tmp_path), engine="calamine")
     assert len(automatic) + len(left) == 120
     assert automatic["probability"].min() >= model.promise.threshold > left["probability"].max()
 
