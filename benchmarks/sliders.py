@@ -1,7 +1,8 @@
 """What Title and a are worth, as the Learn page says: macro-F1 in the paper's setting, on corpora with titles."""
 
 import pandas as pd
-from common import load, paper_draws, parser_with_folder, print_header, print_row
+from common import load, parser_with_folder, print_header, print_row
+from meaning_accuracy import paper_draws
 
 import stclib
 from stclib.catalogue import WEIGHTS

@@ -24,8 +24,9 @@ with page("Learn", needs_labels=False) as work:
             "Load an example that flips", icon=":material/swap_vert:", on_click=action(work, lesson.load_flipping, work)
         )
         back, onward = (action(work, work.choose, lesson.STEP_KEY, ORDER[(place + by) % len(ORDER)]) for by in (-1, 1))
-        st.button("Back", disabled=place == 0, on_click=back)
-        st.button("Next", type="primary", disabled=place == len(ORDER) - 1, on_click=onward)
+        with st.container(horizontal=True, width="content", gap="xsmall"):
+            st.button("Back", disabled=place == 0, on_click=back)
+            st.button("Next", type="primary", disabled=place == len(ORDER) - 1, on_click=onward)
     step = st.pills("Step", ORDER, required=True, label_visibility="collapsed", **binding)
 
     if step == EVIDENCE:

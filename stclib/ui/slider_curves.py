@@ -40,10 +40,11 @@ def corpus_flips(work: Workspace) -> None:
     if found.open:
         with found:
             binding = choice(work, "flips_slider", sliders[0], among=sliders)
+            name = flips.SLIDERS.__getitem__
             slider = st.segmented_control(
-                "Slider", sliders, format_func=flips.SLIDERS.get, required=True, label_visibility="collapsed", **binding
+                "Slider", sliders, format_func=name, required=True, label_visibility="collapsed", **binding
             )
-            _flipped(work, slider)
+            _flipped(work, str(slider))
     if any_one.open:
         with any_one:
             if (document := pick_document(work)) is not None:

@@ -67,14 +67,17 @@ def _by_size(title: str, selectors: tuple[str, ...]) -> alt.TopLevelMixin:
                 ),
             ),
             y=alt.Y("f:Q", title=title, scale=_ZOOMED, axis=zoomed_percent_axis()),
-            color=alt.Color("selector:N", title=None, scale=colour, legend=alt.Legend(orient="top", symbolOpacity=1)),
+            color=alt.Color("selector:N", title=None, scale=colour, legend=alt.Legend(orient="top", columns=3)),
         )
     )
     dots = lines.mark_point(filled=True, size=70, opacity=1).encode(
         shape=alt.Shape("selector:N", title=None, scale=shape), tooltip="description:N"
     )
-    bands = lines.mark_area(opacity=0.1, aria=False).encode(
-        y=alt.Y("low:Q", title=title), y2="high:Q", color=alt.Color("selector:N", title=None, scale=colour)
+    bands = lines.mark_area(opacity=0.08, aria=False).encode(
+        y=alt.Y("low:Q", title=title),
+        y2="high:Q",
+        color=alt.Undefined,
+        fill=alt.Fill("selector:N", scale=colour, legend=None),
     )
     ring = lines.transform_filter("datum.smallest").mark_point(size=420, aria=False).encode(color=alt.value(INK))
     references = base().transform_filter("datum.reference != ''").encode(y="f:Q")
@@ -101,7 +104,7 @@ def size_lines(points: pd.DataFrame, references: Mapping[str, float], title: str
         for name, f in references.items()
     )
     spec = _by_size(title, tuple(data["selector"].unique()))
-    return Chart("vocabulary-size", pd.concat([data, levels], ignore_index=True), spec, 300)
+    return Chart("vocabulary-size", pd.concat([data, levels], ignore_index=True), spec, 260)
 
 
 def size_chart(curves: SizeCurves) -> Chart:

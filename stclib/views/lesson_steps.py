@@ -79,8 +79,8 @@ def _position(lesson: Lesson, term: str) -> list[str]:
     deviation = sum(abs(gap - even) for gap in gaps)
     return [
         f"It stands at {_joined(places)} of {length}: the gaps from 0 to {length + 1} are {_joined(gaps)}.",
-        f"even gap g = ({length} + 1) / ({word.tf:g} + 1) = {even:.5g}",
-        f"D = {' + '.join(f'|{gap} − {even:.5g}|' for gap in gaps)} = {deviation:.5g}",
+        f"an even gap, g = ({length} + 1) / ({word.tf:g} + 1) = {even:.5g}",
+        f"unevenness, D = {' + '.join(f'|{gap} − {even:.5g}|' for gap in gaps)} = {deviation:.5g}",
         f"U = 1 − {deviation:.5g} / (2 × {word.tf:g} × {even:.5g}) = {abs(word.U):.4f}",
         f"P = 1 + {word.Ws:g} + {lesson.a:g} × {abs(word.U):.4f} = {word.P:.4f}",
         f"Improved ITC = {word.with_entropy:.4f} × {word.P:.4f} = {word.raw_weight:.4f}",

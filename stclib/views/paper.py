@@ -21,7 +21,7 @@ def on_paper(table: pd.DataFrame, chosen: str, working: Sequence[str]) -> str:
     lines = "".join(f"<div>{escape(line)}</div>" for line in working)
     return (
         '<div class="paper" style="font-size:0.92rem;font-variant-numeric:tabular-nums">'
-        '<div style="max-height:19rem;overflow:auto" tabindex="0">'
+        '<div style="max-height:22rem;overflow:auto" tabindex="0">'
         f'<table style="width:100%;border-collapse:collapse"><tr>{head}</tr>{rows}</table></div>'
         f'<div class="working" style="{_WORKING}">{lines}</div></div>'
     )

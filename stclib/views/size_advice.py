@@ -17,7 +17,7 @@ def advice(curves: SizeCurves) -> str:
     found = f"{smallest['terms']:,} terms by {smallest['selector']} score {percent(smallest['f'])}, against {whole}."
     if peak is None:
         return f"Smallest that stays within one point of all terms: {found}"
-    return f"Fewer terms do better here. Smallest within one point of the best: {found}"
+    return f"Fewer terms do better here, though the best of many is partly luck. Smallest within a point of it: {found}"
 
 
 def size_table(curves: SizeCurves) -> pd.DataFrame:
