@@ -72,8 +72,8 @@ def size_curves(work: Workspace) -> None:
 
 def _classification(work: Workspace, candidates: list[Settings]) -> SizeCurves | None:
     st.caption(
-        "Five-fold cross-validation inside the training documents, with terms selected in each fold. So it differs "
-        "from Home's score, which is on the test documents, and from Tune's, which averages more folds.",
+        "Five-fold cross-validation on the training documents, as on Tune, selecting in each fold. "
+        "Home scores the test documents, so its figure differs.",
         help=GLOSSARY["cross-validation"],
     )
     sweep = work.study.sweep(work.settings)
