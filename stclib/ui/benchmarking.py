@@ -71,7 +71,7 @@ def chosen_corpora(work: Workspace) -> dict[str, Any]:
     with right:
         uploader(work, "Add corpora: each file is one", "benchmark_upload", take, accept_multiple_files=True)
     with left:
-        names = st.multiselect("Corpora", list(offered), **choice(work, _CORPORA, usual, among=offered))
+        names = st.multiselect("Corpora", list(offered), wrap=True, **choice(work, _CORPORA, usual, among=offered))
         if _uploads(work):
             st.button("Forget the uploads", type="tertiary", icon=":material/delete:", on_click=action(work, forget))
         if gone := [name for name in work.chosen(_CORPORA) or [] if name not in offered]:
@@ -93,7 +93,9 @@ def chosen_methods(work: Workspace) -> tuple[Field, Protocol]:
     protocol = Protocol(**split, seed=work.split.get("seed", 0), clustering=clusters)
     if by:
         names, usual = usable_selectors(labels=not clusters), ["df", "ts", "tp", "tp-per-text"]
-        selectors = middle.multiselect("Selectors", names, **choice(work, "benchmark_selectors", usual, among=names))
+        selectors = middle.multiselect(
+            "Selectors", names, wrap=True, **choice(work, "benchmark_selectors", usual, among=names)
+        )
         sizes = st.pills(
             "Terms to keep", SIZES, selection_mode="multi", **choice(work, "benchmark_sizes", SIZES, among=SIZES)
         )
@@ -105,6 +107,7 @@ def chosen_methods(work: Workspace) -> tuple[Field, Protocol]:
     names = middle.multiselect(
         "Methods",
         list(offered),
+        wrap=True,
         help="Each scheme runs with the sidebar's other settings. Formulas kept on the Formula page are here too.",
         **choice(work, "benchmark_methods", usual, among=offered),
     )

@@ -58,10 +58,13 @@ def leaderboard_tab(work: Workspace) -> None:
     offered = {name: settings.replace(**changes) for name, changes in scheme_choices(work).items()}
     usual = list(dict.fromkeys([*compare.PAPER_SCHEMES, scheme_name(work)]))
     left, middle, right = st.columns([5, 3, 4])
-    schemes = left.multiselect("Schemes", list(offered), **choice(work, "compare_schemes", usual, among=offered))
+    schemes = left.multiselect(
+        "Schemes", list(offered), wrap=True, **choice(work, "compare_schemes", usual, among=offered)
+    )
     classifiers = middle.multiselect(
         "Classifiers",
         list(CLASSIFIERS),
+        wrap=True,
         **choice(work, "compare_classifiers", [settings.classifier], among=CLASSIFIERS),
     )
     methods = compare.contenders(settings, schemes or usual, classifiers, offered)

@@ -1,6 +1,8 @@
 import io
 import json
 import shlex
+import shutil
+import sys
 from html import escape
 from xml.etree import ElementTree
 
@@ -10,12 +12,12 @@ import pytest
 
 import stclib
 from stclib import Settings
-from stclib.views import exports, reproduce
+from stclib.views import exports, report, reproduce, tables
 from stclib.views.bars import f_score_bars
 from stclib.views.comparisons import paper_figure
 from stclib.views.grids import confusion_matrix
 from stclib.views.report import report_html
-from tests.made import MARKUP_LABELS, experiment_on, markup_frame
+from tests.made import MARKUP_LABELS, experiment_on, markup_frame, random_frame
 
 
 def test_no_downloaded_cell_becomes_a_formula():
@@ -94,3 +96,28 @@ def test_the_python_and_the_command_give_the_same_score(run, capsys, tmp_path, r
     assert float(capsys.readouterr().out) == expected.macro_f1
     command = shlex.split(reproduce.shell_command(files, reading, split, settings))
     assert json.loads(run(*command[1:], "--json").out) == expected.to_dict()
+
+
+def test_a_report_on_many_classes_shows_progress_and_says_what_it_leaves_out(monkeypatch):
+    monkeypatch.setattr(report, "_EFFORT", 0)
+    steps = []
+    html = report_html(
+        experiment_on(random_frame(0, 300, 50)), Settings(classifier="naive-bayes"), progress=steps.append
+    )
+    assert len(steps) > 3
+    assert steps == sorted(steps)
+    assert all(said in html for said in ("centroid on whole words only", "20 of 50 classes", "20 weakest of 50"))
+
+
+def test_the_report_stands_without_its_figures(monkeypatch):
+    monkeypatch.setattr(sys, "executable", shutil.which("false"))
+    html = report_html(experiment_on(random_frame(0)), Settings())
+    assert html.count("could not be drawn") == 3
+    assert "Macro-F1 <b>" in html
+
+
+def test_no_table_shows_a_negative_zero_or_a_guarded_step():
+    columns = {"method": ["+ K"], "macro_f1": 0.5, "low": 0.4, "high": 0.6, "difference": -1e-5, "p_value": 1.0}
+    shown = tables.verdicts(pd.DataFrame(columns).assign(verdict="no clear difference"))
+    assert shown["Difference"].tolist() == ["+0.0"]
+    assert "'" not in exports.spreadsheet_csv(shown).decode()

@@ -1,0 +1,72 @@
+"""Tune, Home, Compare, the report and the commands, on one model."""
+
+import json
+import re
+
+import pytest
+
+from stclib.views.chart import percent
+from stclib.views.report import report_html
+from tests.dashboard.test_pages import checked, go_to, opened, said, upload, work
+from tests.made import random_frame
+
+FRAME = random_frame(1, 150, signal=0.2)[["label", "title"]]
+OWN = FRAME.assign(split=["train"] * 100 + ["test"] * 50)
+SPLITS = {
+    "usual": (FRAME, {}),
+    "share and seed": (FRAME, {"test_share": 0.25, "seed": 3}),
+    "folds": (FRAME, {"folds": 3}),
+    "own": (OWN, {}),
+    "folds over own": (OWN, {"folds": 4}),
+    "share over own": (OWN, {"test_share": 0.5}),
+}
+
+
+def click(app, label):
+    return checked(next(button for button in app.button if button.label == label).click().run())
+
+
+@pytest.mark.parametrize(("frame", "split"), SPLITS.values(), ids=SPLITS)
+def test_tune_and_home_agree_or_say_why(frame, split, run, tmp_path):
+    app = upload(opened(), frame)
+    work(app).resplit(split)
+    work(app).change(title_weight=5, min_confidence=0.01)
+    click(go_to(app, "Tune"), "Search")
+    on_tune, tune_said = f"{app.dataframe[0].value['Test macro-F1'][0]:.1f}%", said(app)
+    assert "A cell beats" not in tune_said + said(click(app, "Use these settings"))
+    on_home = go_to(app, "Home").metric[0].value
+    project = work(app).project
+    report = report_html(
+        work(app).experiment, project.settings, exploratory=project.exploratory, tuned=project.is_tuned
+    )
+    assert f"Macro-F1 <b>{on_home}</b>" in report
+    assert "exploratory" not in said(app) + report
+    if "folds" in split:
+        why = rf"{on_home} on Home.*held back they score {on_tune}"
+        assert all(re.search(why, text) for text in (tune_said, said(app), report))
+    else:
+        assert on_home == on_tune
+
+    frame.to_csv(corpus := tmp_path / "mine.csv", index=False)
+    flags = [part for name, value in split.items() for part in (f"--{name.replace('_', '-')}", value)]
+    run("tune", corpus, *flags, "--title-weight", 5, "--thorough", "-o", tmp_path / "tuned.json")
+    assert (
+        percent(json.loads(run("evaluate", corpus, "--settings", tmp_path / "tuned.json", "--json").out)["macro_f1"])
+        == on_home
+    )
+
+
+def test_compare_keeps_its_choices_and_can_be_the_papers_experiment():
+    app = go_to(opened(entropy="collection"), "Compare")
+    assert "entropy is collection" in said(app)
+    departing = app.dataframe[-1].value
+    assert not checked(app.toggle(key="compare_as_paper").set_value(True).run()).dataframe[-1].value.equals(departing)
+    assert app.dataframe[-1].value.equals(go_to(opened(sample="news_en"), "Compare").dataframe[-1].value)
+    work(app).choose("compare_tab", "Pinned settings")
+    click(app.run(), "Pin the current settings")
+    work(app).choose("compare_tab", "Leaderboard")
+    app.run().selectbox(key="compare_baseline").select("itc, centroid").run()
+    go_to(go_to(app, "Home"), "Compare")
+    assert app.dataframe[0].value.set_index("Method").loc["itc, centroid", "Verdict"] == "baseline"
+    work(app).choose("compare_tab", "Pinned settings")
+    assert "Pinned: contrast-itc, centroid, entropy collection" in said(app.run())
