@@ -10,6 +10,7 @@ from stclib.corpus.columns import choose_columns
 from stclib.corpus.documents import read_documents
 from stclib.corpus.parts import join_named, named_split
 from stclib.errors import StclibError
+from stclib.formats import rasa
 from stclib.formats.files import File, ReadOptions, explained
 from stclib.formats.members import Member, zip_members
 from stclib.formats.names import name_rank, split_part_in
@@ -46,7 +47,9 @@ def read_members(name: str, members: list[Member], options: ReadOptions) -> Tabl
     tables = [member for member in usable if member.suffix in TABLE_SUFFIXES]
     plain = [member for member in usable if member.suffix not in TABLE_SUFFIXES]
     parts: dict[str, Table] = {}
-    if len(usable) == 1 or len(plain) <= len(tables):
+    if not tables and (intents := [m for m in plain if m.suffix in rasa.SUFFIXES and b"nlu:" in m.read()]):
+        parts = {member.path: table_of(member) for member in intents}  # a Rasa project
+    elif len(usable) == 1 or len(plain) <= len(tables):
         parts = {member.path: table_of(member) for member in tables or plain}
     elif len(plain) <= FEW_FILES and not _in_class_folders(plain):
         parts = {member.path: table_of(member) for member in tables} or _labelled_tables(plain, table_of)
@@ -94,4 +97,7 @@ def _with_folder_labels(parts: dict[str, Table]) -> dict[str, Table]:
         return parts
     if choose_columns(max(parts.values(), key=len)).label:
         return parts
-    return {path: replace(part, frame=part.frame.assign(label=folders[path])) for path, part in parts.items()}
+    return {
+        path: replace(part, frame=part.frame.assign(label=folders[path]), stated_label="label")
+        for path, part in parts.items()
+    }

@@ -8,8 +8,8 @@ from stclib.corpus.split_values import are_test_rows
 from stclib.formats.names import SCREENING, key_of
 from stclib.formats.table import Table
 
-PLACEHOLDERS = {"-1", "-1.0", "?", "-", "unknown", "unlabeled", "unlabelled", "n/a", "na", "nan", "none", "null"}
-ALWAYS_PLACEHOLDERS = {"-1", "-1.0", "?"}
+ALWAYS_PLACEHOLDERS = {"-1", "−1", "-1.0", "?"}
+PLACEHOLDERS = ALWAYS_PLACEHOLDERS | {"-", "unknown", "unlabeled", "unlabelled", "n/a", "na", "nan", "none", "null"}
 
 
 def placeholder_rows(table: Table, columns: Columns, is_data: np.ndarray) -> np.ndarray:

@@ -35,6 +35,7 @@ class Profile:
         spread = places[:: max(1, len(places) // SAMPLE_CELLS)]
         sample = cells.iloc[spread].str.slice(0, 2_000).str.strip()
         self._sample = sample[sample != ""]
+        self._share_not_blank = len(self._sample) / max(len(sample), 1)
         self.is_empty = self._sample.empty
         self.length = 0.0 if self.is_empty else float(self._sample.str.len().mean())
 
@@ -70,7 +71,7 @@ class Profile:
 
     @property
     def is_patchy(self) -> bool:
-        return self.filled < 0.9 * len(self._cells)
+        return self.filled * self._share_not_blank < 0.9 * len(self._cells)
 
     @cached_property
     def is_id(self) -> bool:

@@ -21,27 +21,29 @@ def is_arff(start: str, suffix: str) -> object:
 
 def read_arff(text: EncodedText, options: ReadOptions) -> Table:
     """Rows are numbered from 1. As in Weka, the last attribute is the class."""
+    line_number = 0
+
+    def lines() -> Iterator[str]:
+        nonlocal line_number
+        for line in text.lines():
+            line_number += 1
+            # liac-arff knows no dates, and wants a space after each keyword.
+            is_header = line.lstrip().startswith("@")
+            yield DATE_TYPE.sub(r"\1 string", " ".join(line.split(maxsplit=1)).strip()) if is_header else line
+
     try:
-        found = arff.load(_lines(text), return_type=arff.DENSE_GEN)
+        found = arff.load(lines(), return_type=arff.DENSE_GEN)
         records = ((number, list(map(cell_text, row))) for number, row in enumerate(found["data"], 1))
         rows, columns = collect(text.name, records)
-    except arff.ArffException as error:
-        cause = str(error).replace(" at line -1", "").replace(" in line -1", "")[:200].rstrip(".")
+    except (arff.ArffException, ValueError) as error:
+        if isinstance(error, StclibError):
+            raise
         raise StclibError(
-            f"{text.name} is not valid ARFF: {cause!r}. Correct it, or save it again from Weka."
+            f"{text.name} is not valid ARFF on line {line_number}. A row needs a value for each attribute, with "
+            "texts in quotes, and only the classes that the header lists."
         ) from None
     names, last = column_names([name for name, _ in found["attributes"]]), found["attributes"][-1][1]
     is_class = isinstance(last, list) and set(last) != {"0", "1"}  # which may be one of several one-hot columns
     return Table(
         text.name, frame_of(names[: len(columns)], columns), rows, stated_label=names[-1] if is_class else None
     )
-
-
-def _lines(text: EncodedText) -> Iterator[str]:
-    """liac-arff knows no dates, and wants a space after each keyword."""
-    for line in text.lines():
-        yield (
-            DATE_TYPE.sub(r"\1 string", " ".join(line.split(maxsplit=1)).strip())
-            if line.lstrip().startswith("@")
-            else line
-        )

@@ -13,7 +13,7 @@ from stclib.formats import limits
 from stclib.formats.files import suffix_of
 
 BLOCK_CHARACTERS = 2**16
-EVIDENCE_STEP = 2**17  # half of what chardet weighs
+EVIDENCE_STEP = 2**12
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class NotTextError(StclibError):
 
 
 def decode(name: str, data: bytes, encoding: str | None) -> EncodedText:
-    # chardet weighs 256 KB. If those are all ASCII it calls any legacy encoding cp1252, which decodes without error.
+    # chardet weighs only the start. If that is ASCII it calls any legacy encoding cp1252, which decodes without error.
     first = None if data.isascii() else re.search(rb"[\x80-\xff]", data)
     evidence = data[first.start() // EVIDENCE_STEP * EVIDENCE_STEP :] if first else data or b" "
     chosen = encoding or chardet.detect(evidence, max_bytes=len(evidence))["encoding"]

@@ -10,12 +10,13 @@ from itertools import islice
 
 from stclib.formats.header import filled, named_header
 from stclib.formats.names import header_score
+from stclib.formats.stacked_header import marked_stack
 
 SEPARATORS = "\t,;|"
 NO_SEPARATOR = "\uffff"  # not a character, so no text holds it
 SAMPLE_ROWS = 300
 OPENING_QUOTE = re.compile(rf"""(?m)(?:^|[{SEPARATORS}] ?)(["'])""")
-DETECTED_CHARACTERS = 2**15
+DETECTED_CHARACTERS = 2**13
 FIRST_SPACE = re.compile(r"[^\S\n]+")
 
 
@@ -91,7 +92,7 @@ def _candidates(sample: str, separators: list[str]) -> list[Dialect]:
             head[: head.rfind("\n") + 1 or None]
             + "".join(line for line in lines if '\\"' in line)[:DETECTED_CHARACTERS]
         )
-    found = Detector().detect(head, delimiters=separators) if separators else None
+    found = Detector().detect(head.replace("\0", ""), delimiters=separators) if separators else None
     dialects = [Dialect(mark) for mark in separators]
     if found and found.delimiter in separators:
         # It also offers ~ as a quote and any punctuation as an escape, which no program writes.
@@ -115,6 +116,8 @@ def _evidence(sample: str, dialect: Dialect, suffix: str) -> int:
     split_rows = [row for row in rows if len(row) > 1]
     names = [] if (header := named_header(rows)) is None else rows[header]
     is_prose = dialect.padded and dialect.separator in ",;"
+    if len(rows[0] if rows else ()) > 1 and marked_stack(rows[:3]):
+        return 4
     if len(names) > 1 and (not is_prose or header_score(names) > 1 or max(len(name.split()) for name in names) <= 2):
         return 2 + header_score(names)
     if len(split_rows) < 0.7 * len(rows) or not rows:

@@ -57,5 +57,5 @@ def _answers(results: list[Any]) -> dict[str, str]:
         paths = [" > ".join(path) for path in value.get("taxonomy", [])]
         chosen = value.get("choices") or paths or ([value["rating"]] if "rating" in value else [])
         if chosen and "start" not in value:
-            answers[result.get("from_name", "label")] = SEVERAL.join(sorted(map(str, chosen)))
+            answers[" ".join(result.get("from_name", "label").split())] = SEVERAL.join(sorted(map(str, chosen)))
     return answers

@@ -10,13 +10,14 @@ from stclib.formats.decoding import EncodedText
 from stclib.formats.files import ReadOptions
 from stclib.formats.table import Table, collect, frame_of
 
+SUFFIXES = (".yml", ".yaml")
 OPENING = re.compile(r"^nlu:[ \t]*(?:#.*)?\n(?:\s*+#.*\n)*+\s*-\s+\w+:", re.MULTILINE)
 # [March](period), [March]{"entity": "period"} and [March][{"entity": "period"}, {"entity": "date"}]
 ENTITY = re.compile(r"\[([^\[\]]+)\](?:\([^()]*\)|\{[^{}]*\}|\[\s*\{[^\[\]]*\])")
 
 
 def is_rasa(start: str, suffix: str) -> object:
-    return suffix in (".yml", ".yaml") or (suffix not in (".csv", ".tsv") and OPENING.search(start))
+    return suffix in SUFFIXES or (suffix not in (".csv", ".tsv") and OPENING.search(start))
 
 
 def read_rasa(text: EncodedText, options: ReadOptions) -> Table:

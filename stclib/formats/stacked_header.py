@@ -48,16 +48,22 @@ def _with_parts(names: list[str], parts: list[str]) -> list[str]:
     return full
 
 
+def _mostly(checks: list[bool]) -> bool:
+    """A column may have been added in a spreadsheet."""
+    return sum(checks) * 2 > len(checks)
+
+
 def _orange(rows: Rows, start: int) -> Stack | None:
     names, types, *rest = rows[start:]
     prefixed = [ORANGE_NAME.fullmatch(name) for name in names]
     if start == 0 and any(match and len(match[1]) == 2 for match in prefixed):
         label = next((place for place, match in enumerate(prefixed) if match and "c" in match[1]), None)
         return Stack(0, 1, [match[2] if match else name for match, name in zip(prefixed, names, strict=True)], label)
-    flags = rest[0] if rest and all(map(ORANGE_FLAGS.fullmatch, rest[0])) else []
+    flags = rest[0] if rest and _mostly([bool(ORANGE_FLAGS.fullmatch(cell)) for cell in rest[0]]) else []
     # A class column may list its values in place of a type, which only the flags tell from a text.
     is_typed = [kind in ORANGE_TYPES or not kind or (bool(flags) and " " in kind) for kind in types]
-    if len(names) < 2 or not all(is_typed) or not {"s", "string", "text"} & set(types) or types in rest[1:]:
+    has_text = not {"s", "string", "text"}.isdisjoint(types)
+    if len(names) < 2 or not has_text or not (_mostly if any(flags) else all)(is_typed) or types in rest[1:]:
         return None
     label = next((place for place, flag in enumerate(flags) if {"c", "class"} & set(flag.split())), None)
     return Stack(start, start + 2 + bool(flags), names, label)

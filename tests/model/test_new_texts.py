@@ -7,7 +7,7 @@ import pytest
 
 import stclib
 from stclib import Settings, StclibError
-from stclib.model.labelling import table_for, texts_for
+from stclib.corpus.new_texts import table_for, texts_for
 from tests.made import random_frame
 
 FRAME = random_frame(0, signal=0.05)
@@ -39,23 +39,23 @@ def trained(source, **reading):
 )
 def test_columns_are_matched_to_those_of_training(source, reading, new):
     corpus, model = trained(source, **reading)
-    assert texts_for(model, table_for(model, as_file(new)))[0].equals(corpus.texts)
+    assert texts_for(model.reading, table_for(model.reading, as_file(new)))[0].equals(corpus.texts)
     assert model.predict(new).equals(model.predict(corpus))
 
 
 def test_a_missing_column_is_named_and_moves_no_other():
     corpus, model = trained(DUTCH, **NAMED)
-    texts, notes = texts_for(model, table_for(model, as_file(DUTCH.drop(columns="Onderwerp"))))
+    texts, notes = texts_for(model.reading, table_for(model.reading, as_file(DUTCH.drop(columns="Onderwerp"))))
     assert texts.equals(corpus.texts.assign(title=""))
     assert '"Onderwerp"' in notes[-1]
-    renamed = table_for(model, as_file(DUTCH.rename(columns={"Onderwerp": "Kop"})))
-    assert texts_for(model, renamed, title_column="Kop")[0].equals(corpus.texts)
+    renamed = table_for(model.reading, as_file(DUTCH.rename(columns={"Onderwerp": "Kop"})))
+    assert texts_for(model.reading, renamed, title_column="Kop")[0].equals(corpus.texts)
 
 
 def test_numbered_columns_count_only_in_a_file_as_wide():
     corpus, model = trained(as_file(FRAME, header=False), header=False, body_column=3)
     for new in (FRAME, FRAME[["abstract"]]):
-        assert texts_for(model, table_for(model, as_file(new, header=False), header=False))[0].equals(corpus.texts)
+        assert texts_for(model.reading, table_for(model.reading, as_file(new, header=False), header=False))[0].equals(corpus.texts)
 
 
 @pytest.mark.parametrize("column", ["title", "abstract", "message"])
