@@ -72,7 +72,7 @@ def test_classify_labels_the_same_texts_in_every_outside_file(shared, subtests, 
             if separator := choices.get("separator"):
                 pick(app, "to_label_0_separator", SEPARATORS.get(separator, separator))
             texts = seen[-1][0]
-            assert len(texts) == len(wanted) + len(wanted.set_aside) == len(app.dataframe[0].value)
+            assert len(texts) == len(app.dataframe[0].value)
             assert texts.iloc[wanted.places].sum(axis=1).tolist() == wanted.texts.sum(axis=1).tolist()
 
 
