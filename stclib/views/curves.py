@@ -73,12 +73,9 @@ def _by_size(title: str, selectors: tuple[str, ...]) -> alt.TopLevelMixin:
     dots = lines.mark_point(filled=True, size=70, opacity=1).encode(
         shape=alt.Shape("selector:N", title=None, scale=shape), tooltip="description:N"
     )
-    bands = lines.mark_area(opacity=0.08, aria=False).encode(
-        y=alt.Y("low:Q", title=title),
-        y2="high:Q",
-        color=alt.Undefined,
-        fill=alt.Fill("selector:N", scale=colour, legend=None),
-    )
+    # Faint by a field, since the legend would take on the mark's own opacity.
+    bands = lines.transform_calculate(shade="0.09").mark_area(opacity=1, aria=False)
+    bands = bands.encode(y=alt.Y("low:Q", title=title), y2="high:Q", fillOpacity=alt.FillOpacity("shade:Q", scale=None))
     ring = lines.transform_filter("datum.smallest").mark_point(size=420, aria=False).encode(color=alt.value(INK))
     references = base().transform_filter("datum.reference != ''").encode(y="f:Q")
     names = references.mark_text(align="left", dx=4, dy=-8, color=INK, aria=False).encode(

@@ -109,6 +109,10 @@ def test_the_advice_is_what_the_chart_shows(curves, terms, words):
     assert terms is None or f"{terms} terms by df" in advice(curves)
 
 
+def test_the_bands_leave_the_legend_standing():
+    assert ">df</text>" in size_chart(curves_through([0.5, 0.7, 0.8, 0.8], 0.8)).svg()
+
+
 def test_each_point_has_an_interval_and_a_cell():
     experiment = experiment_on(random_frame(0, 90, signal=0.1, words=60))
     candidates = vocabulary_size.selections(experiment, ITC, ["df", "tp-per-text"])
