@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from stclib.labelling.history import standing
 from stclib.ui.controls import tabs
 from stclib.ui.labelling.checking import check_labels
 from stclib.ui.labelling.common import keys_html
@@ -22,7 +23,8 @@ with page("Label", needs_labels=False) as work:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title("Label")
         keep_button(work)
-    for tab, show in zip(tabs("label_tab", list(TABS)), TABS.values(), strict=True):
+    first = "Label next" if len(work.corpus.pool) or standing(work.project.history).drawn else "Check labels"
+    for tab, show in zip(tabs("label_tab", list(TABS), first), TABS.values(), strict=True):
         if tab.open:
             with tab:
                 show(work)

@@ -40,7 +40,8 @@ class Batch:
             self._counts = Counter(now.drawn.values())
         else:
             known, self._classes = corpus.places, list(corpus.labels)
-            self.adviser = fit_adviser(corpus, index.rows(known[~is_test]), np.flatnonzero(~is_test), settings)
+            if len(corpus.pool):
+                self.adviser = fit_adviser(corpus, index.rows(known[~is_test]), np.flatnonzero(~is_test), settings)
             tests, picked = int(is_test.sum()), 0 if corpus.picked is None else int(corpus.picked.sum())
             self._counts = Counter({TEST: tests, PICKED: picked, RANDOM: len(corpus) - tests - picked})
         pool = corpus.pool.places[np.argsort(sheet.lots[corpus.pool.places])]

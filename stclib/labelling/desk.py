@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 from stclib.cache import Cache
-from stclib.corpus.corpus import Corpus
 from stclib.corpus.labels import label_key
 from stclib.errors import StclibError
 from stclib.experiment.experiment import Experiment
@@ -17,6 +16,7 @@ from stclib.labelling.doubts import disputed, ranked_doubts
 from stclib.labelling.history import CHANGES, FROZEN, RESTORED, Standing, Step
 from stclib.labelling.sheet import Sheet, tested
 from stclib.labelling.suggesting import BATCH
+from stclib.model.held_out import copies
 from stclib.model.model import Model
 from stclib.settings import Settings
 
@@ -27,11 +27,11 @@ class Checks:
     """One check of every label. Dealing with a doubt strikes it off, and leaves the others in their order."""
 
     def __init__(
-        self, sheet: Sheet, corpus: Corpus, now: Standing, settings: Settings, progress: Progress | None = None
+        self, sheet: Sheet, experiment: Experiment, now: Standing, settings: Settings, progress: Progress | None = None
     ) -> None:
-        self.sheet, self.corpus, self.start, self._settings = sheet, corpus, now, settings
-        self._index = sheet.index(settings).rows(corpus.places)
-        self._ranked = ranked_doubts(corpus, self._index, settings, progress)
+        self.sheet, self.corpus, self.start, self._settings = sheet, experiment.corpus, now, settings
+        self._index = experiment.index(settings)
+        self._ranked = ranked_doubts(self.corpus, self._index, settings, progress)
         self._advisers: Cache[Model | None] = Cache(1)
 
     def is_spent(self, now: Standing) -> bool:
@@ -54,7 +54,7 @@ class Checks:
         first = size * (int(np.flatnonzero(self._ranked.index == document)[0]) // size)
 
         def fit() -> Model | None:
-            groups = self.sheet.groups(self._settings)[self.corpus.places]
+            groups = copies(self._index)
             others = np.flatnonzero(~np.isin(groups, groups[self._ranked.index[first : first + size]]))
             return fit_adviser(self.corpus, self._index.rows(others), others, self._settings)
 

@@ -105,7 +105,7 @@ def test_what_was_kept_is_not_asked_again_and_conflicts_can_be_settled():
     frame = random_frame(5, 90)
     frame = pd.concat([frame, frame.head(1).assign(label=frame["label"][1])], ignore_index=True)
     labeller = Labeller(frame, known=91)
-    checks = Checks(labeller.sheet, labeller.corpus(), labeller.now, SETTINGS)
+    checks = Checks(labeller.sheet, labeller.experiment(), labeller.now, SETTINGS)
     assert checks.doubts(labeller.now).index[0] == 90
     assert [documents.tolist() for documents in conflicts(labeller.corpus())] == [[0, 90]]
     for step in (Step(KEPT, (0, 90)), Step(CORRECTED, (90,), (frame["label"][0],))):

@@ -36,7 +36,7 @@ def check_labels(work: Workspace) -> None:
         score_line(work)
         if desk.checks is None:
             with progress("Checking every label…") as step:
-                desk.checks = Checks(desk.sheet, work.corpus, now, work.settings, step)
+                desk.checks = Checks(desk.sheet, work.experiment, now, work.settings, step)
         _doubts(work, desk, desk.checks, now)
         _conflicts(work, desk)
     if now.aside:
@@ -96,7 +96,7 @@ def _why(work: Workspace, checks: Checks, doubt: pd.Series, place: int) -> None:
     label, suggested = doubt["label"], doubt["suggested"]
     literal(f"Row {doubt['row']} is labelled {quoted(label)}, and the model suggests {quoted(suggested)}.")
     with progress("Explaining…"):
-        why = explained(checks.adviser_without(int(doubt.name)), checks.sheet.texts.iloc[place])  # type: ignore[call-overload]
+        why = explained(checks.adviser_without(int(doubt.name)), checks.sheet.texts.iloc[place])
     if why and {label, suggested} <= set(why.scores.index):
         st.html(shaded_document(why.text, why.for_against(suggested, label).to_dict(), ACCENT, AGAINST))
         literal(f"Blue words speak for {suggested}; those with a dotted line for {label}.", quiet=True)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 
@@ -36,7 +37,7 @@ def record(work: Workspace, step: Step) -> None:
         work.record(step)
 
 
-def recording(work: Workspace, make: Callable[[], Step | None]) -> Callable[[], object]:
+def recording(work: Workspace, make: Callable[[], Step | None]) -> Callable[[], None]:
     """A widget's callback. It does nothing if the page that the user saw is out of date."""
     seen = work.project.table, work.project.history
 
@@ -47,10 +48,10 @@ def recording(work: Workspace, make: Callable[[], Step | None]) -> Callable[[], 
     return action(work, act)
 
 
-def step_button(work: Workspace, label: str, name: str, step: Step, key: str | None = None, **look: object) -> None:
+def step_button(work: Workspace, label: str, name: str, step: Step, key: str | None = None, **look: Any) -> None:
     """Its identity changes with each step, so that a key pressed twice cannot label a text unseen."""
     identity = f"label_{name}_{len(work.project.history)}"
-    st.button(label, key=identity, shortcut=key, on_click=recording(work, lambda: step), **look)  # type: ignore[arg-type]
+    st.button(label, key=identity, shortcut=key, on_click=recording(work, lambda: step), **look)
 
 
 def undo_button(work: Workspace, now: Standing) -> None:
