@@ -1,11 +1,13 @@
 """The index: all that weighting needs to know about each (document, term), and no label or slider."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
+from stclib.cache import Cache
 from stclib.text.vocabulary import Vocabulary
 
 ENTRY_FIELDS = ("term_ids", "tf", "zones", "zone_counts", "evenness")
@@ -50,6 +52,11 @@ class Index:
     def __len__(self) -> int:
         return len(self.starts) - 1
 
+    @cached_property
+    def memory(self) -> Cache[Any]:
+        """For what every scheme works out alike from these documents and the same kept terms."""
+        return Cache(3)
+
     def documents(self) -> np.ndarray:
         """Each entry's document."""
         return np.repeat(np.arange(len(self), dtype=np.int32), np.diff(self.starts))
@@ -71,8 +78,9 @@ class Index:
 
     def within(self, vocabulary: Vocabulary) -> "Index":
         """Only the entries of these terms, numbered as they are there. Positions do not move."""
-        if vocabulary is self.vocabulary:
-            return self
+        return self if vocabulary is self.vocabulary else self.memory.get(vocabulary, lambda: self._within(vocabulary))
+
+    def _within(self, vocabulary: Vocabulary) -> "Index":
         term_ids = vocabulary.find(self.vocabulary)[self.term_ids]
         entries = np.flatnonzero(term_ids >= 0)
         if len(entries) == len(term_ids):

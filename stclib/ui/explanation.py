@@ -83,7 +83,7 @@ def _shaded(why: Explanation, leads: pd.DataFrame, colours: tuple[str, str], cla
     if len(why.parts) > 1:
         parts = ["all", *why.parts]
         binding = choice(current(), "shaded_part", "all", among=parts)
-        part = st.segmented_control("Shade by", parts, required=True, label_visibility="collapsed", **binding)
+        part = st.segmented_control("Shade the words by", parts, required=True, **binding)
     values = leads.sum(axis=1) if part == "all" else leads[part]
     details = leads if len(why.parts) > 1 else None
     document = shaded_document(why.text, values.to_dict(), *colours, unseen=why.unseen, parts=details)
@@ -100,8 +100,7 @@ def _sums(why: Explanation, leads: pd.DataFrame, winner: str, rival: str) -> Non
         text += f" By part: {', '.join(f'{name} {part:+.3f}' for name, part in leads.sum().items())} and the intercept."
     literal(text, quiet=True)
     if "meaning" in why.parts:
-        literal(
-            f"{BETWEEN_WORDS} is punctuation, stop words and the encoder's start and end marks. A word's meaning "
-            "depends on its neighbours, so deleting it changes more than its own share.",
-            quiet=True,
-        )
+        text = "A word's meaning depends on its neighbours, so deleting it changes more than its own share."
+        if BETWEEN_WORDS in leads.index[:_WORDS]:
+            text += f" “{BETWEEN_WORDS}” is punctuation, stop words and the encoder's start and end marks."
+        literal(text, quiet=True)

@@ -9,6 +9,7 @@ import streamlit as st
 from streamlit import runtime
 
 from stclib.errors import StclibError
+from stclib.experiment.landscape import GRID
 from stclib.meaning import sources
 from stclib.meaning.language import is_english, language_warning
 from stclib.meaning.progress import reporting
@@ -23,13 +24,16 @@ HOST.is_serving, HOST.own_encoder = runtime.exists, lambda: START.settings.meani
 _UNGATED = ("Corpus", "Projects", "Method")
 _STOPPED = "meaning stopped"
 _QUIET_SECONDS = 0.4
-_HIGHEST_WEIGHT = 4.0
 _HELP = "A sentence encoder reads each text, so that a word unseen in training still counts. It runs on this machine."
 _SUITS = {
     True: "These texts look English, so the English encoder suits them.",
     False: "These texts do not look English, so the multilingual encoder suits them.",
     None: "The language of these texts is unclear. Unless it is English, choose the multilingual encoder.",
 }
+
+# The page may be scrolled far from where the bar is drawn.
+_IN_VIEW = """<style>[class*="st-key-meaning_progress"] { position: fixed; top: 35%; right: 5%; z-index: 999;
+    width: min(30rem, 90vw); background: Canvas; box-shadow: 0 4px 24px #0005; }</style>"""
 
 
 class _StoppedError(Exception):
@@ -48,7 +52,7 @@ def meaning_controls(work: Workspace) -> None:
     binding = bound(work, "meaning", name or "", lambda new: work.change(meaning=new or None), (names, suited))
     st.selectbox("Meaning", names, format_func=title, help=f"{_HELP} {_SUITS[english]}", **binding)
     if name:
-        highest = max(_HIGHEST_WEIGHT, work.settings.meaning_weight)
+        highest = max(GRID[-1], work.settings.meaning_weight)
         text = "At 1, meaning counts as much as the words."
         st.slider("Meaning weight", 0.0, highest, step=0.25, help=text, **setting(work, "meaning_weight", highest))
         if name == ENGLISH and english is None:
@@ -106,7 +110,7 @@ def shown_progress(work: Workspace) -> Iterator[None]:
         with reporting(_Progress(work)):
             yield
     except _StoppedError as stopped:
-        literal(f"Stopped. {stopped} is left to do; what was done is kept.")
+        literal(f"Stopped, and what was done is kept. Still to do: {str(stopped).lower()}.")
         with st.container(horizontal=True):
             st.button("Continue", key="continue_meaning", type="primary", on_click=work.held.pop, args=(_STOPPED, None))
             _offer_to_go_without(work)
@@ -138,7 +142,8 @@ class _Progress:
         elif time.monotonic() - self._started > _QUIET_SECONDS:
             if self._place is None:
                 self._place, self._drawn = st.empty(), self._drawn + 1
-                box = self._place.container()
+                box = self._place.container(key=f"meaning_progress_{self._drawn}", border=True)
+                box.html(_IN_VIEW)
                 self._bar = box.empty()
                 box.button("Stop", key=f"stop_meaning_{self._drawn}", on_click=self._held.update, args=({_STOPPED: 1},))
             self._bar.progress(done, f"{label}… {done:.0%}")

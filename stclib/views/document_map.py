@@ -1,5 +1,7 @@
 """The map of documents as a chart."""
 
+from copy import deepcopy
+
 import altair as alt
 import numpy as np
 import pandas as pd
@@ -7,7 +9,7 @@ import pandas as pd
 from stclib.corpus.corpus import Corpus
 from stclib.experiment.description import document_names
 from stclib.experiment.mistakes import label_names
-from stclib.views.chart import INK, Chart, base, built_once, by_order, click, colours
+from stclib.views.chart import INK, Chart, base, built_once, click, colours
 
 _KINDS = ("right", "mistake")
 _NAMED_CLASSES = 20
@@ -24,7 +26,7 @@ def _points() -> alt.TopLevelMixin:
         .encode(
             x=alt.X("x:Q", axis=None, scale=alt.Scale(zero=False, nice=False, padding=12)),
             y=alt.Y("y:Q", axis=None, scale=alt.Scale(zero=False, nice=False, padding=12)),
-            fill=alt.Fill("name:N", sort=by_order(), scale=alt.Scale(range={"field": "colour"}), legend=classes),
+            fill=alt.Fill("name:N", legend=classes),
             shape=alt.Shape(
                 "kind:N",
                 scale=alt.Scale(domain=_KINDS, range=["circle", "cross"]),
@@ -48,12 +50,15 @@ def map_chart(corpus: Corpus, places: pd.DataFrame) -> Chart:
     true, predicted = (label_names(corpus, places[column].to_numpy()) for column in ("true", "predicted"))
     data = places[["document", "x", "y"]].assign(
         name=true,
-        order=places["true"],
-        colour=colours(places["true"]),
         kind=np.take(_KINDS, is_wrong),
         description=[
             names[document] + f" · taken for {guess}" * wrong
             for document, guess, wrong in zip(places["document"], predicted, is_wrong, strict=True)
         ],
     )
-    return Chart("document-map", data.iloc[np.argsort(is_wrong, kind="stable")], _points(), 400)  # mistakes on top
+    codes, spec = np.unique(places["true"]), deepcopy(_points())
+    spec["encoding"]["fill"]["scale"] = {
+        "domain": label_names(corpus, codes).tolist(),
+        "range": colours(codes).tolist(),
+    }
+    return Chart("document-map", data.iloc[np.argsort(is_wrong, kind="stable")], spec, 400)  # mistakes on top

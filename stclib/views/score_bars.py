@@ -7,17 +7,18 @@ import numpy as np
 import pandas as pd
 
 from stclib.views.bars import ROW_HEIGHT
-from stclib.views.chart import INK, PALETTE, Chart, base, built_once, by_order, colours, names_axis, own_colour
+from stclib.views.chart import INK, PALETTE, Chart, base, built_once, colours, names_axis, own_colour
 
-_BLOCK_COLOURS = {"words": "#6f7785", "subwords": PALETTE[5], "meaning": PALETTE[7]}
+_BLOCK_COLOURS = {"words": "#6f7785", "subwords": "#b9c0cc", "meaning": PALETTE[7]}
 
 
 @built_once
-def _spans(title: str, form: str, by_block: bool) -> alt.TopLevelMixin:
+def _spans(title: str, form: str, blocks: tuple[str, ...] = ()) -> alt.TopLevelMixin:
     x = alt.X("start:Q", title=title, scale=alt.Scale(zero=False, nice=False), axis=alt.Axis(tickCount=5, format=form))
     rows, legend = base().encode(y=names_axis("name")), alt.Legend(title=None, orient="top")
-    blocks = alt.Color("block:N", sort=by_order("place"), scale=alt.Scale(range={"field": "colour"}), legend=legend)
-    bars = rows.mark_bar().encode(x=x, x2="stop:Q", color=blocks if by_block else own_colour(), tooltip="description:N")
+    scale = alt.Scale(domain=blocks, range=[_BLOCK_COLOURS[name] for name in blocks])
+    colour = alt.Color("block:N", scale=scale, legend=legend) if blocks else own_colour()
+    bars = rows.mark_bar().encode(x=x, x2="stop:Q", color=colour, tooltip="description:N")
     figures = rows.mark_text(align="left", dx=4, color=INK, fontSize=11, aria=False).encode(x="end:Q", text="figure:N")
     return alt.layer(bars, figures)
 
@@ -38,7 +39,7 @@ def ranked_classes(values: pd.Series, labels: Sequence[str], title: str, *, shar
             "description": [f"{name}: {figure}" for name, figure in zip(values.index, figures, strict=True)],
         }
     )
-    return Chart("ranked-classes", data, _spans(title, ".0%" if shares else "~g", False), ROW_HEIGHT * len(values))
+    return Chart("ranked-classes", data, _spans(title, ".0%" if shares else "~g"), ROW_HEIGHT * len(values))
 
 
 def block_bars(leads: pd.DataFrame) -> Chart:
@@ -56,12 +57,10 @@ def block_bars(leads: pd.DataFrame) -> Chart:
             "stop": stops.ravel(),
             "end": gains[rows, -1],
             "order": rows,
-            "place": columns,
-            "colour": blocks[columns].map(_BLOCK_COLOURS),
             "figure": np.where(columns == 0, [f"{total:+.3f}" for total in values.sum(axis=1)[rows]], ""),
             "description": [f"{term}, {block}: {value:+.3f}" for (term, block), value in leads.stack().items()],
         }
     )
     return Chart(
-        "explanation", data, _spans("What the word adds to the lead", "~g", True), ROW_HEIGHT * len(leads) + 24
+        "explanation", data, _spans("What the word adds to the lead", "~g", tuple(blocks)), ROW_HEIGHT * len(leads) + 24
     )

@@ -87,7 +87,6 @@ class Embedded:
 
     def __init__(self, space: Space, index: Index) -> None:
         self.space, self.index = space, index
-        self._evident: dict[bool, np.ndarray] = {}
 
     @cached_property
     def _matches(self) -> dict[str, Any]:
@@ -121,13 +120,11 @@ class Embedded:
         return weighted & self.has_real_words(settings)
 
     def has_real_words(self, settings: Settings) -> np.ndarray:
-        space, by_meaning = self.space, bool(meaning_share(settings))
-        if space.evidence is None:
-            return np.ones(len(self.index), bool)
-        if by_meaning not in self._evident:
-            pieces = None if space.subwords is None else space.subwords.pieces
-            self._evident[by_meaning] = space.evidence.found_in(self.index, space.vocabulary, pieces, by_meaning)
-        return self._evident[by_meaning]
+        space, index, evidence = self.space, self.index, self.space.evidence
+        if evidence is None:
+            return np.ones(len(index), bool)
+        given = space.vocabulary, None if space.subwords is None else space.subwords.pieces, meaning_share(settings) > 0
+        return index.memory.get((evidence, *given), lambda: evidence.found_in(index, *given))
 
     def vector_by_term(self, text: MarkedText, settings: Settings) -> dict[str, ByTerm]:
         """For one document, by block: terms, and a row for each. All the rows sum to its vector."""
@@ -143,21 +140,24 @@ class Embedded:
 
 
 def fit_space(index: Index, stats: TermStatistics, kept: np.ndarray, settings: Settings) -> Space:
-    subwords = meaning = None
-    dropped = index.vocabulary.subset(~kept & (stats.df > 0) & index.vocabulary.is_word)
+    def kept_terms() -> tuple[Vocabulary, Evidence]:
+        masked = index.vocabulary.subset(~kept & in_training & index.vocabulary.is_word)
+        return index.vocabulary.subset(kept), fit_evidence(index, stats, masked, settings.stem)
+
+    in_training, subwords, meaning = stats.df > 0, None, None
+    vocabulary, evidence = index.memory.get((stats, kept.tobytes()), kept_terms)
     if settings.subwords:
         pieces, to_pieces = index.vocabulary.pieces
         counts = stats.counts @ (sparse.diags_array(kept * 1.0, format="csr") @ to_pieces)
         piece_stats = TermStatistics(counts, stats.classes)
         seen = piece_stats.df > 0
-        subwords = Subwords(pieces.subset(seen), term_weights(piece_stats, settings, pieces, seen), dropped, True)
+        piece_weights = term_weights(piece_stats, settings, pieces, seen)
+        subwords = Subwords(pieces.subset(seen), piece_weights, evidence.masked_words, cuts_long_words=True)
     if settings.meaning and index.meaning:
         meaning = Meaning(index.meaning.digest, index.meaning.vectors.shape[1])
-    in_training = stats.df > 0
     weights = np.zeros(kept.sum())
     weights[in_training[kept]] = term_weights(stats, settings, index.vocabulary, kept & in_training)
-    words, evidence = Words(index.vocabulary.subset(kept), weights), fit_evidence(index, stats, dropped, settings.stem)
-    return Space(words, subwords, meaning, index.zone_lengths.mean(axis=0), evidence)
+    return Space(Words(vocabulary, weights), subwords, meaning, index.zone_lengths.mean(axis=0), evidence)
 
 
 def _with_meaning(words: sparse.csr_array, meaning: np.ndarray, share: float) -> sparse.csr_array:
