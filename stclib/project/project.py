@@ -111,7 +111,9 @@ class Project:
     def holding(self, documents: Documents) -> "Project":
         """Other rows or classes make another split, whose test documents a search may have seen."""
         project = replace(self, documents=documents, tuned=None).checked()
-        is_new = project.columns.split != self.columns.split or _test_files(project) != _test_files(self)
+        is_new = _is_split_anew(self.source, documents.source)
+        if is_new and documents.is_frozen and self.documents.is_frozen:
+            raise StclibError(FROZEN_SPLIT)
         gained_split = is_new and project.corpus.is_test is not None
         return replace(project, chosen_split=_seed_only(self.chosen_split)) if gained_split else project
 
@@ -145,8 +147,11 @@ def _seed_only(split: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in split.items() if name == "seed"}
 
 
-def _test_files(project: Project) -> list[int]:
-    return [file.number for file in project.source.files if file.part == TEST]
+def _is_split_anew(old: Source, new: Source) -> bool:
+    """Whether other test files or another split column were chosen. Another header only renames the column."""
+    tests = [[file.number for file in source.files if file.part == TEST] for source in (old, new)]
+    is_renamed = old.as_read is not new.as_read and old.columns.split and new.columns.split
+    return tests[0] != tests[1] or (old.columns.split != new.columns.split and not is_renamed)
 
 
 def _method(settings: Settings) -> Settings:

@@ -62,8 +62,9 @@ class Source:
     def adding(self, files: Iterable[Given]) -> "Source":
         """New rows must not change the guess of which column is which, nor inherit another file's encoding."""
         options = self.options | {f"{role}_column": name for role, name in asdict(self.columns).items() if name}
-        if self.columns.split == self.table.split_column:
-            options.pop("split_column", None)
+        options["split_column"] = self.columns.split or ""
+        if options["split_column"] == self.table.split_column:  # the reader's own, which it may now name otherwise
+            del options["split_column"]
         for name in options.keys() & set(FILE_CHOICES):
             if not isinstance(options[name], dict):
                 options[name] = {file.name: options[name] for file in self.files}

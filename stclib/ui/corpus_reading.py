@@ -54,8 +54,9 @@ def draft(work: Workspace) -> None:
             if waiting.is_readable:
                 opened = action(work, intake.start, work, waiting.source, without_labels=True)
                 st.button("Open it without labels", on_click=opened)
-        with st.expander("Read it another way"):
-            columns(work, lambda: (work.draft or waiting).source, partial(intake.retry, work), "draft_")
+        with st.expander("Read it another way", key="draft_reading", on_change="rerun") as panel:
+            if panel.open:  # a file that fails is read again each time
+                columns(work, lambda: (work.draft or waiting).source, partial(intake.retry, work), "draft_")
 
 
 def open_columns(work: Workspace) -> None:

@@ -103,14 +103,17 @@ def _row_picker(key: str, labels: pd.Index, also: Container[Any]) -> tuple[Any, 
         picked = listed[0] if listed else None
 
     def pick() -> None:
-        for row in st.session_state[grid]["selection"]["rows"]:
-            work.choose(key, listed[row], about)
+        selection = st.session_state[grid]["selection"]
+        if rows := [row for row, _ in selection.get("cells", ())] or selection["rows"]:
+            work.choose(key, listed[rows[0]], about)
+        if selection.get("cells"):  # a click anywhere in a row ticks it
+            st.session_state[grid] = {"selection": {"rows": rows, "cells": []}}
 
     is_listed = picked in listed
     return picked, {
         "key": grid,
         "on_select": pick,
-        "selection_mode": "single-row-required" if is_listed else "single-row",
+        "selection_mode": ["single-row-required" if is_listed else "single-row", "single-cell"],
         "selection_default": {"selection": {"rows": [listed.index(picked)]}} if is_listed else None,
     }
 

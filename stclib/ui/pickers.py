@@ -24,12 +24,6 @@ def pick_class(work: Workspace, *, show_label: bool = True) -> int:
     )
 
 
-def show_document(work: Workspace, document: int) -> None:
-    """Makes `pick_document` show this one."""
-    _pick(work, document)
-    work.choose("find_document", "", _files(work))
-
-
 def pick_document(work: Workspace) -> int | None:
     search, box = st.columns([1, 3])
     wanted = search.text_input(
@@ -49,7 +43,7 @@ def pick_document(work: Workspace) -> int | None:
     return box.selectbox(label, list(names), format_func=names.__getitem__, **binding)
 
 
-def _pick(work: Workspace, document: int, wanted: str = "") -> None:
+def _pick(work: Workspace, document: int, wanted: str) -> None:
     """A pick lasts until another search, which starts from its best match."""
     work.choose("document", int(work.project.row_ids[work.corpus.places[document]]), f"{_files(work)} {wanted}")
 

@@ -100,7 +100,12 @@ def test_a_ticked_row_stays_with_its_document(new_page, address, tmp_path):
         grid.click(position={"x": 60, "y": 16})
         settle(page)
         assert heading.inner_text() == ticked
-    nudge(page, "title_weight", -4)
+    grid.click(position={"x": 400, "y": 33 * 2 + 16})
+    settle(page)
+    assert heading.inner_text() != ticked
+    ticked = heading.inner_text()
+    grid.click(position={"x": 60, "y": 16})
+    nudge(page, "title_weight", -2)
     assert heading.inner_text() == ticked
     go_to(page, "Home")
     go_to(page, "Results")

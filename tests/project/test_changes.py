@@ -123,6 +123,23 @@ def test_labels_made_on_an_unlabelled_file_stay_when_a_labelled_one_is_added():
     assert {"mine", "mine too", A} <= set(work.corpus.labels)
 
 
+def test_frozen_test_documents_give_way_to_no_other_split():
+    work = opened(named(FRAME.assign(part=["train", "test"] * 30)), split_column="")
+    correct(work, 0, B)
+    for source in (work.source.tested_on([named(FRAME, "t.csv")]), intake.with_role(work.source, "split", "part")):
+        with pytest.raises(StclibError, match="frozen"):
+            intake.reread(work, source)
+    with pytest.raises(StclibError, match="frozen"):
+        work.resplit({"folds": 3})
+
+
+def test_an_added_file_does_not_change_the_split():
+    work = opened(named(FRAME[:40], "train.csv"))
+    work.resplit({"folds": 3})
+    intake.reread(work, work.source.adding([named(FRAME[40:], "test.csv")]))
+    assert (len(work.corpus), work.corpus.is_test, work.split) == (60, None, {"folds": 3})
+
+
 def test_labelling_rebuilds_nothing_until_the_page_catches_up(monkeypatch):
     work = opened(named(FRAME))
     study, table = work.study, work.project.table
