@@ -15,8 +15,12 @@ from stclib.experiment import compare, significance
 from stclib.experiment.ranks import rank
 from tests.made import EQUAL_METHODS, experiment_on, twin_zones_frame
 
-KINDS = {"120 texts": (120, 0, 1), "500 texts": (500, 0, 1), "120 texts, about 5 copies each": (120, 5, 1)}
-KINDS["120 texts, few differ"] = (120, 0, 0.1)
+KINDS = {
+    "120 texts": (120, 0, 1),
+    "500 texts": (500, 0, 1),
+    "120 texts, about 5 copies each": (120, 5, 1),
+    "120 texts, few differ": (120, 0, 0.1),
+}
 COLUMNS = ["Test documents", "The same, copies counted apart", "Leaderboard", "Plain t-test on its folds"]
 
 

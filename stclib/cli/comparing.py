@@ -3,33 +3,27 @@
 import hashlib
 from collections.abc import Sequence
 from contextlib import closing, suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+import stclib
 from stclib.cli import terminal
-from stclib.cli.opening import check_output, open_experiment
+from stclib.cli.opening import open_experiment
 from stclib.cli.options import AsJson, Files, Flags, reading_from, settings_from
+from stclib.cli.write_ups import Outputs, check_outputs, save
 from stclib.errors import StclibError
-from stclib.files import write_atomically
 from stclib.settings import Settings
 
 if TYPE_CHECKING:
     from stclib.experiment.benchmark_result import Benchmark
     from stclib.views.latex import Table
-    from stclib.views.write_up import WriteUp
 
-Outputs = Annotated[
-    list[Path] | None,
-    typer.Option(
-        "--output", "-o", help="Tables as .tex, .md, .csv or .xlsx, or the figure as .pdf or .svg; repeatable."
-    ),
-]
 MethodFiles = Annotated[
     list[Path] | None, typer.Option("--method", help="A settings file: one more method, under its name; repeatable.")
 ]
-_WITH_METHODS = {".tex", ".md", ".xlsx", ".txt"}
 
 
 def compare(
@@ -53,7 +47,7 @@ def compare(
     from stclib.views import comparison_tables, tables
 
     settings, outputs = settings_from(choices), outputs or []
-    _check_outputs(outputs, [*files, *map(str, method_files or [])], reading, choices)
+    check_outputs(outputs, [*files, *map(str, method_files or [])], reading, choices)
     usual = comparing.contenders(settings, names_in(schemes), names_in(classifiers))
     methods = distinct([*usual.items(), *_loaded(method_files)])
     experiment = open_experiment(files, reading, split)
@@ -88,7 +82,7 @@ def compare(
         terminal.notes(notes, terminal.say)
     if outputs:
         source = files[0] if len(files) == 1 and "test" not in reading else None
-        _save(comparison_tables.write_up(comparison, methods, compared, source), outputs)
+        save(comparison_tables.write_up(comparison, methods, compared, source), outputs)
 
 
 def benchmark(
@@ -131,7 +125,7 @@ def benchmark(
     if "test" in reading:
         raise StclibError("--test belongs to one corpus. Give each corpus a split column, and use --own-split.")
     settings, outputs = settings_from(choices), outputs or []
-    _check_outputs(outputs, [*files, *map(str, method_files or [])], reading, choices)
+    check_outputs(outputs, [*files, *map(str, method_files or [])], reading, choices)
     names = names_in(schemes) or ([] if method_files or selectors else usual_names(settings))
     methods = distinct([*((name, method_named(name, settings)) for name in names), *_loaded(method_files)])
     counts = [int(size) if size.isdecimal() else size for size in names_in(sizes)]
@@ -139,11 +133,17 @@ def benchmark(
     protocol = Protocol(**split, own_split=own_split, repeats=repeats, clustering=by == "clustering")
     scratch = None if checkpoint else _scratch_checkpoint(files, protocol)
     with closing(Workers(**workers)) as pool, terminal.progress("Benchmarking") as progress:
-        run = Run(entered, protocol, Journal(checkpoint or scratch), pool, reading_from(reading))
+        run = Run(
+            entered,
+            protocol,
+            Journal(checkpoint or scratch),
+            pool,
+            partial(stclib.read_corpus, **reading_from(reading)),
+        )
         found = run.over(named_corpora(files), progress)
     _show(found, as_json)
     if outputs:
-        _save(write_up(found), outputs)
+        save(write_up(found), outputs)
     if scratch:
         scratch.unlink(missing_ok=True)
 
@@ -191,21 +191,3 @@ def _print(tables: Sequence["Table"]) -> None:
     for table in tables:
         terminal.print_table(table.caption, table.shown)
     terminal.say()
-
-
-def _check_outputs(outputs: list[Path], inputs: list[str], reading: Flags, choices: Flags) -> None:
-    from stclib.views.write_up import MIMES
-
-    for path in outputs:
-        if path.suffix.lower() not in MIMES:
-            raise StclibError(f"Cannot tell what to write to {path}. End its name in one of {', '.join(MIMES)}.")
-        check_output(path, inputs, reading, choices.get("settings"))
-
-
-def _save(write_up: "WriteUp", outputs: list[Path]) -> None:
-    """The methods paragraph gets a file of its own if none of these can hold it."""
-    if not _WITH_METHODS & {path.suffix.lower() for path in outputs}:
-        outputs = [*outputs, outputs[0].with_name(f"{outputs[0].name}.methods.txt")]
-    for path in outputs:
-        write_atomically(path, write_up.file(path.suffix.lower()))
-        terminal.note(f"Saved {path}. {write_up.remark(path.suffix.lower())}".strip())

@@ -9,7 +9,6 @@ import typer
 
 from stclib.catalogue import TRIALS
 from stclib.cli import terminal
-from stclib.cli.comparing import compare as compare
 from stclib.cli.comparing import names_in
 from stclib.cli.opening import check_output, open_experiment
 from stclib.cli.options import AsJson, Files, Flags, settings_from
@@ -25,8 +24,9 @@ def evaluate(files: Files, reading: Flags, split: Flags, choices: Flags, as_json
     experiment = open_experiment(files, reading, split)
     with terminal.progress("Scoring") as progress:
         result = experiment.evaluate(settings, progress=progress)
+        routed = experiment.routing(settings, progress=progress) if settings.target_accuracy else None
     if as_json:
-        terminal.print_json(result.to_dict())
+        terminal.print_json(result.to_dict() | ({"routing": routed.to_dict()} if routed else {}))
         return
     from stclib.views import tables
 
@@ -36,6 +36,8 @@ def evaluate(files: Files, reading: Flags, split: Flags, choices: Flags, as_json
     terminal.say(
         f"Accuracy {result.accuracy:.1%} (majority class {experiment.majority_baseline(settings).accuracy:.1%})"
     )
+    if routed:
+        terminal.say(f"{routed.promise.summary} {routed.delivery}")
     terminal.print_table("Per class", tables.per_class(result))
     if len(result.labels) <= _PRINTED_MATRIX:
         terminal.print_table("Confusion matrix", tables.confusion(result))

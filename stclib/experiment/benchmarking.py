@@ -81,7 +81,7 @@ class Run:
     protocol: Protocol
     journal: Journal = field(default_factory=Journal)
     workers: Workers = field(default_factory=Workers)
-    reading: Mapping[str, Any] = field(default_factory=dict)  # arguments of `read_corpus`
+    read: Callable[[Any], Corpus] = corpus_of
 
     def over(self, corpora: Mapping[str, Any], progress: Progress | None = None) -> Benchmark:
         """The next corpus is read while this one is scored. One that fails costs only its own row."""
@@ -90,7 +90,7 @@ class Run:
         self._failures: list[str] = []
         self._remarks: list[str] = []
         self._noted, self._resumed = set(self.journal.scores), 0
-        readings = ahead(partial(corpus_of, source, **self.reading) for source in corpora.values())
+        readings = ahead(partial(self.read, source) for source in corpora.values())
         for number, ((name, source), read) in enumerate(zip(corpora.items(), readings, strict=True)):
             for done in self._guarded(name, source, read):
                 if progress:

@@ -13,7 +13,7 @@ from stclib.errors import StclibError
 from stclib.experiment import significance, uncertainty
 from stclib.experiment.entrants import corpus_of, method_named, named_methods, shown
 from stclib.experiment.experiment import Experiment
-from stclib.experiment.folds import ENCODER, MAJORITY, SCIKIT_LEARN, Progress
+from stclib.experiment.folds import ENCODER, MAJORITY, SCIKIT_LEARN, Method, Progress
 from stclib.experiment.result import Result
 from stclib.experiment.sweep import AnyMethod, CorpusFolds, Sweep
 from stclib.settings import Settings, changed_from_defaults, effective, with_defaults
@@ -49,7 +49,7 @@ def leaderboard(
     >>> table[["method", "verdict"]].to_numpy().tolist()
     [['itc', 'better'], ['majority', 'baseline']]
     """
-    named = contenders(Settings()) if methods is None else named_methods(methods)
+    named: Methods = contenders(Settings()) if methods is None else named_methods(methods)
     experiment = corpus if isinstance(corpus, Experiment) else Experiment(corpus_of(corpus))
     with open_sweep(experiment, Settings(), jobs=jobs, scheduler=scheduler) as sweep:
         return Comparison(experiment, Settings(), lambda *_: sweep).leaderboard(named, baseline, progress)
@@ -156,7 +156,7 @@ def contenders(
     schemes: Sequence[str] = (),
     classifiers: Sequence[str] = (),
     formulas: Mapping[str, Settings] | None = None,
-) -> dict[str, AnyMethod]:
+) -> dict[str, Method]:
     """Schemes × classifiers, by default the paper's and the current ones, and the baselines.
 
     A scheme may be one of `formulas`, each of which is `settings` with a named formula.
@@ -164,19 +164,19 @@ def contenders(
     suffix = " + subwords" * settings.subwords + " + meaning" * bool(settings.meaning)
     if CUSTOM in schemes:
         method_named(CUSTOM, settings)
-    ours: dict[str, AnyMethod] = {}
+    ours: dict[str, Method] = {}
     for scheme, classifier in product(schemes or usual_schemes(settings), classifiers or [settings.classifier]):
         method = (formulas or {}).get(scheme) or settings.replace(scheme=scheme)
         ours[f"{scheme}{suffix}, {classifier}"] = method.replace(classifier=classifier, min_confidence=0)
     return ours | {name: name for name in (*[ENCODER] * bool(settings.meaning), SCIKIT_LEARN, MAJORITY)}
 
 
-def ablation_steps(settings: Settings) -> dict[str, AnyMethod]:
+def ablation_steps(settings: Settings) -> dict[str, Method]:
     """From TF-IDF to improved-itc if that is the scheme, or else to contrast-itc, one part at a time."""
     scheme = settings.scheme if settings.scheme == "improved-itc" else "contrast-itc"
     full = settings.replace(scheme=scheme, min_confidence=0)
     words = full.replace(meaning=None)
-    steps: dict[str, AnyMethod] = {
+    steps: dict[str, Method] = {
         "tf · idf": words.replace(scheme="tfidf"),
         "+ log tf": words.replace(scheme="itc"),
         "+ E" if scheme == "improved-itc" else "+ K": words.replace(a=0, **dict.fromkeys(ZONE_WEIGHTS, 0)),
@@ -186,5 +186,5 @@ def ablation_steps(settings: Settings) -> dict[str, AnyMethod]:
     return steps | ({"+ meaning": full} if settings.meaning else {})
 
 
-def entropy_readings(settings: Settings) -> dict[str, AnyMethod]:
+def entropy_readings(settings: Settings) -> dict[str, Method]:
     return {name: settings.replace(scheme="improved-itc", entropy=name, min_confidence=0) for name in ENTROPIES}

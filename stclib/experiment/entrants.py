@@ -112,8 +112,8 @@ def _path_of(source: Any) -> str:
     return "" if isinstance(source, pd.DataFrame) else str(getattr(source, "name", ""))
 
 
-def corpus_of(source: Any, **reading: Any) -> Corpus:
-    return source if isinstance(source, Corpus) else read_corpus(source, **reading)
+def corpus_of(source: Any) -> Corpus:
+    return source if isinstance(source, Corpus) else read_corpus(source)
 
 
 def distinct(pairs: Iterable[tuple[str, Value]]) -> dict[str, Value]:

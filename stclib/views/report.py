@@ -11,7 +11,7 @@ from stclib.experiment import compare
 from stclib.experiment.experiment import Experiment
 from stclib.experiment.folds import SCIKIT_LEARN, Progress
 from stclib.experiment.sweep import Sweep
-from stclib.experiment.tune import k_fold_note
+from stclib.experiment.tuned import k_fold_note
 from stclib.experiment.weight_tables import WeightTables
 from stclib.settings import Settings, scheme_of, with_defaults
 from stclib.views import comparison_tables, tables
@@ -20,10 +20,11 @@ from stclib.views.chart import Chart, percent, pictures
 from stclib.views.comparisons import paper_figure
 from stclib.views.grids import confusion_matrix
 from stclib.views.method import RECONSTRUCTED, TEMPLATES
+from stclib.views.routing import RoutingReport, routing_report
 
 _CHARTED_CLASSES = 20
 _TOP_TERMS = 10
-_EFFORT = 1_500_000_000  # of the leaderboard: about half a minute
+_EFFORT = 600_000_000  # allowed for each part that is cross-validated: about a quarter of a minute
 
 
 def report_html(
@@ -47,7 +48,10 @@ def report_html(
         "f_scores": f_score_bars(result, _CHARTED_CLASSES),
         "confusion": confusion_matrix(result, _CHARTED_CLASSES),
     }
-    leaderboard = _leaderboard(comparison, between(0.2, 0.8))
+    leaderboard = _leaderboard(comparison, between(0.2, 0.6))
+    routing = _routing(comparison, between(0.6, 0.85))
+    if not isinstance(routing, str):
+        charts |= {"routing": routing.curve, "reliability": routing.reliability}
     weights, top_terms = WeightTables(experiment.training_set(settings), settings), []
     for code in range(len(corpus.labels)):
         top_terms.append(", ".join(weights.top_terms(code, _TOP_TERMS)["term"]))
@@ -61,6 +65,7 @@ def report_html(
         split=experiment.split_summary,
         exploratory=exploratory,
         tuned=tuned,
+        routing=routing,
         k_fold_note=k_fold_note(experiment, settings) if tuned and experiment.folds else "",
         macro_f1=percent(result.macro_f1),
         interval=tables.span(*result.macro_f1_interval),
@@ -94,6 +99,17 @@ def _leaderboard(comparison: compare.Comparison, progress: Progress) -> dict[str
         table = str(error)
     paragraphs = comparison_tables.paragraphs(comparison, methods)
     return {"leaderboard": table, "leaderboard_note": f"{compare.PROTOCOL} {note}", "paragraphs": paragraphs}
+
+
+def _routing(comparison: compare.Comparison, progress: Progress) -> RoutingReport | str:
+    """The section, or why there is none. Calibrating takes about as many fits as one row of the leaderboard."""
+    settings = comparison.settings
+    try:
+        if not settings.target_accuracy and comparison.sweep.effort([settings]) > _EFFORT:
+            return "Calibrating takes long here. Set a target accuracy to have it in the report."
+        return routing_report(comparison.experiment, settings, progress)
+    except StclibError as error:
+        return str(error)
 
 
 def _drawn(charts: dict[str, Chart]) -> dict[str, dict[str, str]]:

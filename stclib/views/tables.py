@@ -11,7 +11,7 @@ from stclib.experiment.compare import BASELINE
 from stclib.experiment.entrants import shown
 from stclib.experiment.mistakes import label_names, most_confused
 from stclib.experiment.result import Result
-from stclib.experiment.tune import Tuned
+from stclib.experiment.tuned import Tuned
 from stclib.settings import FORMULAS, Settings, changed_from_defaults, with_defaults
 from stclib.views.chart import percent, points
 from stclib.wording import counted

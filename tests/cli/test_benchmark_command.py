@@ -108,3 +108,14 @@ def test_a_stopped_search_leaves_no_worker_and_no_file(tmp_path, how):
     wait_until(lambda: not any(child.is_running() and child.status() != "zombie" for child in children))
     assert how == signal.SIGKILL or "Traceback" not in errors
     assert not list((tmp_path / "scratch").iterdir())
+
+
+def test_a_reading_choice_can_be_for_one_file(run, files):
+    pd.read_csv(files[0]).to_csv(files[0], index=False, sep="~")
+    content = json.loads(run("benchmark", *files[:2], "--schemes", "itc", "--separator", "a.csv=~", "--json").out)
+    assert list(content["scores"]) == ["a.csv", "b.csv"]
+
+
+def test_evaluate_gives_the_routing_of_a_target(run, news):
+    content = json.loads(run("evaluate", NEWS, "--target-accuracy", 0.9, "--json").out)
+    assert content["routing"] == news.routing(Settings(target_accuracy=0.9)).to_dict()

@@ -67,6 +67,7 @@ def test_the_report_escapes_what_users_wrote():
     html = report_html(experiment, Settings())
     assert f"<b>{experiment.evaluate().macro_f1:.1%}</b>" in html
     assert "seed: <b>7</b>" in html
+    assert escape(experiment.routing(Settings(target_accuracy=0.95)).delivery) in html
     assert escape(MARKUP_LABELS[1]) in html
     assert "<img" not in html
     assert "<script" not in html
@@ -112,7 +113,7 @@ def test_a_report_on_many_classes_shows_progress_and_says_what_it_leaves_out(mon
 def test_the_report_stands_without_its_figures(monkeypatch):
     monkeypatch.setattr(sys, "executable", shutil.which("false"))
     html = report_html(experiment_on(random_frame(0)), Settings())
-    assert html.count("could not be drawn") == 3
+    assert html.count("could not be drawn") == 5
     assert "Macro-F1 <b>" in html
 
 

@@ -1,0 +1,19 @@
+from stclib import Settings
+from stclib.experiment import compare, tune
+from stclib.experiment.folds import ENCODER
+from stclib.experiment.sweep import Sweep
+from stclib.views.report import report_html
+
+MEANING = Settings(meaning=Settings.preset("meaning").meaning)
+
+
+def test_the_leaderboard_the_ablation_the_search_and_the_report_take_meaning(small):
+    comparison = compare.Comparison(small, MEANING)
+    leaders, steps = comparison.leaderboard().set_index("method"), comparison.ablation().set_index("method")
+    assert leaders.loc[ENCODER, "macro_f1"] > leaders.loc["majority class", "high"]
+    assert steps.loc["+ meaning", "macro_f1"] == leaders.loc["contrast-itc + meaning, centroid", "macro_f1"]
+    assert steps.loc["+ evenness", "macro_f1"] == compare.Comparison(small, Settings()).ablation()["macro_f1"].iloc[-1]
+    search = tune.Search(small, Sweep(small.training_folds(MEANING)), MEANING, trials=12)
+    search.run()
+    assert len({settings.meaning_weight for settings in search.scores}) > 2
+    assert f"sentence encoder {MEANING.meaning}" in report_html(small, MEANING)
