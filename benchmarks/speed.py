@@ -1,6 +1,7 @@
 """Speed and memory, beside a peer in the same run. Linux only, since it reads memory from /proc."""
 
 import speed_dashboard
+import speed_labelling
 import speed_library
 import speed_scale
 from common import parser_with_folder, print_header, print_row
@@ -8,6 +9,8 @@ from common import parser_with_folder, print_header, print_row
 PARTS = {
     "library": speed_library.ratios,
     "page": speed_dashboard.key_press,
+    "next-text": speed_labelling.next_text,
+    "refit": speed_labelling.refit,
     "scale": speed_scale.growth,
     "memory": speed_scale.ceilings,
     "sessions": speed_dashboard.sessions,

@@ -10,6 +10,7 @@ from stclib.ui.explanation import explain_document
 from stclib.ui.meaning_map import document_map
 from stclib.ui.navigation import link
 from stclib.ui.page import page
+from stclib.ui.probabilities import reliability_panel
 from stclib.ui.standing import cautions
 from stclib.ui.text import literal, notice
 from stclib.ui.waiting import evaluated
@@ -31,6 +32,11 @@ with page("Results") as work:
         f"majority class gives {percent(majority.macro_f1)} and {percent(majority.accuracy)}."
     )
     notice("warning", *cautions(work))
+
+    def list_cell(_: object) -> None:
+        work.choose("results_tab", "Documents")
+        work.choose("results_document", None)
+
     classes = len(result.labels)
     scores, matrix = st.columns([2, 3], gap="large") if classes <= 8 else (st.container(), st.container())
     with scores:
@@ -49,11 +55,9 @@ with page("Results") as work:
                 + (f" These are the {limit} most confused classes." if classes > limit else "")
             )
         view = confusion_matrix(result, limit, shares=unit == "Row shares", clickable=True)
-        picked = display.chart(
-            view, key=f"confusion_{work.study.serial}", on_click=lambda _: work.choose("results_tab", "Documents")
-        )
+        picked = display.chart(view, key=f"confusion_{work.study.serial}", on_click=list_cell)
 
-    documents, confused, mapped = tabs("results_tab", ["Documents", "Most confused", "Map"])
+    documents, confused, mapped, reliable = tabs("results_tab", ["Documents", "Most confused", "Map", "Reliability"])
     if documents.open:
         with documents:
             cell = mistakes.picked_cell(result, picked["order"], picked["column"]) if picked else None
@@ -73,5 +77,8 @@ with page("Results") as work:
     if mapped.open:
         with mapped:
             document_map(work, result)
+    if reliable.open:
+        with reliable:
+            reliability_panel(work)
     link("Label", "Some mistakes are wrong labels: check them")
     notice("info", *result.notes)

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from stclib.labelling.doubts import doubts
     from stclib.labelling.suggesting import suggest
     from stclib.model.estimators import ShortTextClassifier, ShortTextVectorizer
-    from stclib.model.storage import load_model
+    from stclib.model.model import load_model
     from stclib.settings import Settings
 
 __all__ = [
@@ -41,7 +41,7 @@ _MODULES = {
     "benchmark": "experiment.benchmarking",
     "doubts": "labelling.doubts",
     "leaderboard": "experiment.compare",
-    "load_model": "model.storage",
+    "load_model": "model.model",
     "read_corpus": "project.reading",
     "suggest": "labelling.suggesting",
 }

@@ -41,6 +41,10 @@ GLOSSARY = {
     "stop words": "Common words, such as “the”, that are left out.",
     "stemming": "Cuts words to their stem, so that “runs” and “running” are one term.",
     "document frequency": "The number of training documents that hold the term.",
+    "clustering F": "How well each class is matched by its best cluster, averaged by class size. 100% is perfect.",
+    "NMI": "0 when the clusters say nothing about the classes, and 1 when they are the classes.",
+    "probability": "How often a guess like this one was right on held-out training documents.",
+    "familiarity": "The percentage of training texts that were less typical of any class than this text is.",
     "term selection": "Ranks the terms by some measure of usefulness, and keeps only the best.",
 }
 

@@ -9,7 +9,7 @@ from stclib.cli import terminal
 from stclib.cli.opening import open_experiment
 from stclib.cli.options import AsJson, Files, Flags, settings_from
 from stclib.errors import StclibError
-from stclib.settings import Settings, kept_count
+from stclib.settings import Settings, kept_count, needs_labels
 
 
 def weights(files: Files, reading: Flags, choices: Flags) -> None:
@@ -44,16 +44,25 @@ def cluster(
     reading: Flags,
     seeding: Flags,
     choices: Flags,
-    clusters: Annotated[int | None, typer.Option(help="Default: the number of classes, or 5 with no labels.")] = None,
+    clusters: Annotated[
+        str | None,
+        typer.Option(metavar="K", help="A number, or auto. Default: the number of classes, or 5 with no labels."),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Cluster with k-means, on itc weights unless --scheme names another that needs no labels."""
     from stclib.experiment import clustering
     from stclib.views import tables
 
+    if (kept := choices.get("saved")) and "settings" not in choices and needs_labels(kept):
+        # A project's settings were chosen for classifying.
+        select = None if kept.select and SELECTORS[kept.select].needs_labels else kept.select
+        choices = choices | {"saved": kept.replace(scheme=clustering.SCHEME, select=select)}
     settings = settings_from(choices, Settings(scheme=clustering.SCHEME))
     experiment = open_experiment(files, reading, seeding)
-    found = clustering.cluster(experiment.whole_set(settings), settings, clusters, experiment.seed)
+    found = clustering.cluster(
+        experiment.whole_set(settings), settings, clustering.count_from(clusters), experiment.seed
+    )
     notes = [*experiment.corpus.notes, *found.notes]
     if as_json:
         terminal.print_json(found.to_dict() | {"notes": notes})

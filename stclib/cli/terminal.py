@@ -56,11 +56,15 @@ def print_table(title: str, frame: "pd.DataFrame", words: Iterable[int] = (0,)) 
 
 
 def print_json(content: Any) -> None:
-    print(json.dumps(content, ensure_ascii=False, indent=2))
+    text = json.dumps(content, ensure_ascii=False, indent=2)
+    # JSON escapes only the first 32 control characters by itself.
+    print(_CONTROL.sub(lambda match: match[0] if match[0] == "\n" else f"\\u{ord(match[0]):04x}", text))
 
 
 def print_csv(batches: Iterable["pd.DataFrame"]) -> None:
     for number, batch in enumerate(batches):
+        if sys.stdout.isatty():
+            batch = batch.map(lambda cell: _literal(cell) if isinstance(cell, str) else cell).rename(columns=_literal)
         sys.stdout.write(batch.to_csv(index=False, header=number == 0, lineterminator="\n"))
 
 

@@ -38,8 +38,10 @@ def train(files: Files, output: Output, reading: Flags, choices: Flags) -> None:
     check_output(output, files, reading, choices.get("settings"))
     experiment = open_experiment(files, reading)
     model = experiment.train(settings)
+    with terminal.progress("Calibrating") as progress:
+        model.calibration(progress)
     model.save(output)
-    terminal.notes(experiment.corpus.notes)
+    terminal.notes([*experiment.corpus.notes, *model.notes])
     terminal.saved(output, f": {len(model.labels):,} classes, fitted on {experiment.training_summary}")
 
 

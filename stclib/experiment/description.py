@@ -45,16 +45,6 @@ def class_sizes(codes: np.ndarray, limit: int) -> tuple[np.ndarray, np.ndarray]:
     return order, sizes[order]
 
 
-def matching_documents(corpus: Corpus, wanted: str) -> np.ndarray:
-    """Those in the row with this number, and then those that hold this text."""
-    wanted = wanted.strip()
-    if not wanted:
-        return np.arange(len(corpus))
-    in_row = corpus.rows == int(wanted) if wanted.isdecimal() and len(wanted) < 10 else np.zeros(len(corpus), bool)
-    holds = np.any([column.str.contains(wanted, case=False, regex=False) for _, column in corpus.texts.items()], axis=0)
-    return np.concatenate([np.flatnonzero(in_row), np.flatnonzero(holds & ~in_row)])
-
-
 def document_names(corpus: Corpus, documents: np.ndarray) -> dict[int, str]:
     names = {}
     for document, texts in zip(documents.tolist(), corpus.texts.iloc[documents].to_numpy(), strict=True):

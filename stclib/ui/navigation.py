@@ -18,7 +18,7 @@ _FILES = {path.stem.partition("_")[2]: f"pages/{path.name}" for path in (DASHBOA
 PAGES = {name: "app.py" if name == "Home" else _FILES[name] for names in _STORY.values() for name in names}
 
 
-def navigation(_: str = "") -> None:
+def navigation() -> None:
     with st.container(horizontal=True, gap=None, key="navigation"):
         for stage, names in _STORY.items():
             # style.css writes the stage's name above its links.

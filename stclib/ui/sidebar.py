@@ -13,15 +13,15 @@ from stclib.ui.formulas import scheme_picker
 from stclib.ui.meaning import meaning_controls
 from stclib.ui.settings_file import settings_file_panel
 from stclib.ui.sliders import preset_picker, sliders
-from stclib.ui.term_options import beta_input, selection_panel, text_options_panel
+from stclib.ui.term_options import selection_panel, text_options_panel
 from stclib.ui.workspace import Workspace
 
 Control = Callable[[Workspace], None]
-__all__ = ["beta_input"]
 
 
 def sidebar(work: Workspace) -> None:
-    shown = _SHOWN.get(work.page, _CONTROLS)
+    is_lesson = work.page == "Learn" and work.chosen("learn_step") != "Your corpus"  # it has sliders of its own
+    shown = {"corpus"} if is_lesson else _SHOWN.get(work.page, _CONTROLS)
     for name, control in _CONTROLS.items():
         if name in shown:
             # Each in a container of its own, so that one which grows does not shift, and so rebuild, the others.

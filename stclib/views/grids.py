@@ -125,7 +125,8 @@ def landscape_map(table: pd.DataFrame, across: str, down: str) -> Chart:
 
 def term_map(table: pd.DataFrame, labels: Sequence[str], limit: int) -> Chart:
     """Classes × schemes; past `limit` classes, those in which the term weighs most."""
-    table = table[table["code"].isin(table.groupby("code")["weight"].sum().nlargest(limit).index)]
+    table = table.assign(size=table["weight"].abs())  # a formula's weights may be negative
+    table = table[table["code"].isin(table.groupby("code")["size"].sum().nlargest(limit).index)]
     data = pd.DataFrame(
         {
             "across": table["scheme"],
@@ -133,7 +134,7 @@ def term_map(table: pd.DataFrame, labels: Sequence[str], limit: int) -> Chart:
             "column": pd.factorize(table["scheme"])[0],
             "order": table["code"],
             "colour": colours(table["code"]),
-            "shade": 0.06 + (_DENSEST - 0.06) * table["weight"] / (table["weight"].max() or 1),
+            "shade": 0.06 + (_DENSEST - 0.06) * table["size"] / (table["size"].max() or 1),
             "figure": table["weight"].map("{:.4f}".format),
         }
     )

@@ -157,7 +157,7 @@ def test_a_new_process_predicts_every_row_in_order(run):
 def test_batches_and_earlier_predictions_change_nothing(run, monkeypatch):
     run("train", TICKETS, "-o", "model")
     whole = run("predict", "model", "unlabelled.csv").out
-    monkeypatch.setattr("stclib.model.labelling._BATCH_ROWS", 7)
+    monkeypatch.setattr("stclib.model.labelled_rows._BATCH_ROWS", 7)
     assert run("predict", "model", "unlabelled.csv").out == whole
     pd.DataFrame(rows(whole)).to_csv("again.csv", index=False)
     again = rows(run("predict", "model", "again.csv").out)
