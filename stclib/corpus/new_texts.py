@@ -53,7 +53,8 @@ def table_for(reading: Reading, files: Source, **choices: Any) -> Table:
     known = {name.casefold() for name in trained_columns(reading).values()}
     is_header = not table.has_header and known & {cell.strip().casefold() for cell in table.frame.iloc[0]}
     if is_header and choices.get("header") is None and choices.get("header_row") is None:
-        table = read_table(files, **choices | {"header": True})
+        choices["header"] = True
+        table = read_table(files, **choices)
     if table.one_hot:  # the file's rows go back out as they came
         frame = table.frame.drop(columns=table.stated_label)
         return replace(table, frame=frame, stated_label=None, one_hot=(), notes=table.notes[:-1])

@@ -38,6 +38,8 @@ def _written_list(spelling: str) -> list[str] | None:
 
 def _separates(mark: str, spellings: list[str], key: Callable[[str], str]) -> bool:
     """The comma of "Food, drink" is part of a name. A separator's pieces also stand alone, or change places."""
+    if not any(mark in spelling for spelling in spellings):
+        return False
     lists = {tuple(filter(None, map(key, spelling.split(mark)))) for spelling in spellings}
     combined = [labels for labels in lists if len(labels) > 1]
     alone = {labels[0] for labels in lists if len(labels) == 1}

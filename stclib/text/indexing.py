@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -59,7 +60,7 @@ def build_index(texts: pd.DataFrame, options: TextOptions) -> Index:
     else:
         parts = map_blocks(lambda number: _entries(tokens_of(number)), range(len(blocks)))
     # Field by field, so that only one of them is ever held twice.
-    joined = {
+    joined: dict[str, Any] = {
         name: np.concatenate([part.pop(name) for part in parts]) for name in (*ENTRY_FIELDS, "zone_lengths", "sizes")
     }
     return Index(Vocabulary(terms), starts_of(joined.pop("sizes")), **joined)

@@ -99,7 +99,7 @@ class _FileControls:
         return {name: choice for name, choice in each.items() if choice is not None} or None
 
 
-def label_question(table: Table, columns: Columns, choose: Callable[[str], object]) -> None:
+def label_question(table: Table, columns: Columns, choose: Callable[[str], None]) -> None:
     """Where the guess at the label has rivals, show the commonest values of each, and ask."""
     if not (rivals := rival_labels(table, columns)):
         return
@@ -115,7 +115,7 @@ def label_question(table: Table, columns: Columns, choose: Callable[[str], objec
                 st.button(action, key=f"label_is_{number}", on_click=choose, args=(name,))
 
 
-def html_note(texts: pd.DataFrame, is_stripped: bool, strip: Callable[[], object]) -> None:
+def html_note(texts: pd.DataFrame, is_stripped: bool, strip: Callable[[], None]) -> None:
     if not is_stripped and is_full_of_html(texts):
         with st.container(horizontal=True, vertical_alignment="center"):
             notice("warning", "Many texts hold HTML, so tags and entities such as div and nbsp count as words.")
