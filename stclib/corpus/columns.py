@@ -76,7 +76,8 @@ def rival_labels(table: Table, columns: Columns) -> list[str]:
         return []
     guess = Guess(table, {role: name for role, name in asdict(columns).items() if name and role != "label"})
     rivals = [name for name in guess.named_labels() if guess.profiles[name].is_categorical]
-    if columns.label != table.stated_label and key_of(columns.label) not in (*SURE_LABELS, *SCREENING):
+    is_sure = key_of(columns.label) in (*SURE_LABELS, *SCREENING) and not guess.is_sparse_tags(columns.label)
+    if columns.label != table.stated_label and not is_sure:
         rivals += [
             n for n in guess.label_candidates() if key_of(n) not in TOOL_FIELDS and not guess.profiles[n].is_patchy
         ]

@@ -56,10 +56,13 @@ class Guess:
             if None not in parts and {"train", "test"} <= parts and key_of(name) not in SURE_LABELS:
                 self.take("split", [name])
 
+    def is_sparse_tags(self, name: str) -> bool:
+        return bool(TAG_WORDS & {*words_of(name)}) and self.profiles[name].filled < 0.6 * len(self.table)
+
     def named_labels(self) -> list[str]:
         """Tags that few rows have, as in an issue tracker, give way to a class that all have."""
         named, profiles = self.named("label"), self.profiles
-        sparse = [n for n in named if TAG_WORDS & {*words_of(n)} and profiles[n].filled < 0.6 * len(self.table)]
+        sparse = list(filter(self.is_sparse_tags, named))
         if not sparse:
             return named
         full = [n for n in named if not profiles[n].is_patchy and profiles[n].could_be_label]
@@ -89,6 +92,9 @@ class Guess:
                 self.take("label", [name for name in terse if self.profiles[name].is_categorical])
 
     def texts_by_name(self) -> None:
+        if {"TI", "AB"} <= set(self.free()):  # Web of Science's tables have its tags as their header
+            self.take("title", ["TI"])
+            self.take("abstract", ["AB"])
         for role in TEXT_FIELDS:
             named = self.named(role)
             self.take(role, [name for name in named if exact_role(name) and self.profiles[name].has_words])

@@ -9,14 +9,14 @@ import pandas as pd
 
 from stclib.corpus.columns import choose_columns
 from stclib.errors import StclibError
-from stclib.formats.names import SCREENING, SURE_LABELS, is_bookkeeping, key_of, name_rank
+from stclib.formats.names import SCREENING, SURE_LABELS, key_of, name_rank, words_of
 from stclib.formats.table import SEVERAL, Table, unused_name
 from stclib.wording import quoted
 
 ON = ["1", "1.0", "true", "True", "TRUE", "yes", "Yes", "YES", "x", "X"]
 OFF = ["0", "0.0", "false", "False", "FALSE", "no", "No", "NO"]
 UNKNOWN = ["", "-1", "?"]
-NOT_CLASSES = {*SURE_LABELS, *SCREENING[:-2], "target", "y", "istest", "istrain", "test", "train"}
+NOT_CLASSES = {*SURE_LABELS, *SCREENING[:-2], "target", "y", "istest", "istrain"}
 NO_CLASS = "none"
 
 
@@ -54,9 +54,7 @@ def with_one_hot_label(table: Table) -> Table:
 
 def _is_flag(table: Table, name: str) -> bool:
     cells, marks = table.frame[name], ON + OFF + UNKNOWN
-    is_class_name = (
-        table.has_header and key_of(name) not in NOT_CLASSES and not (is_bookkeeping(name) and "id" in key_of(name))
-    )
+    is_class_name = table.has_header and key_of(name) not in NOT_CLASSES and "id" not in words_of(name)
     return bool(is_class_name and cells.head(100).isin(marks).all() and cells.isin(marks).all() and (cells != "").any())
 
 

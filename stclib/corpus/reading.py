@@ -69,6 +69,8 @@ def _options(name: str, choices: dict[str, Any], budget: UnpackBudget) -> ReadOp
         header, row = bool(row), int(row)
     if separator is not None and (not isinstance(separator, str) or set(separator) & set('\r\n"')):
         raise StclibError('A separator is a text without a line end or a double quote, such as ";", "tab" or "_!_".')
+    if separator and separator < "\t":  # such as Hive's, for which chardet would call the file binary
+        encoding = encoding or "utf-8"
     return ReadOptions(encoding or None, sheet, header, row, SEPARATOR_NAMES.get(separator or "", separator), budget)
 
 

@@ -1,21 +1,24 @@
 """Cells that list several labels, given one spelling whatever their order."""
 
-import ast
+import json
 import re
 from collections import Counter
 from collections.abc import Callable
 
 from stclib.formats.table import SEVERAL
 
-# As pandas writes a list to CSV, and Label Studio a choice of several.
-WRITTEN_LIST = re.compile(r"""(?:\{"choices":\s*)?(\[\s*(?:['"].*['"]\s*|\d+(?:\s*,\s*\d+)*)?\])\}?""")
+ITEM = re.compile(r""""(?:[^"\\]|\\["\\/]|\\u[0-9a-fA-F]{4})*"|'[^']*'|\d++""")
+# As pandas and NumPy write a list to CSV, and Label Studio a choice of several.
+WRITTEN_LIST = re.compile(rf"""(?:\{{"choices":\s*)?\[((?:[\s,]*+(?:{ITEM.pattern}))*+)\s*\]\}}?""")
 SEPARATORS = (";", "|", ",", "，", "；", "、", "#", "\n")
+WITHIN_NAMES = ("/", " ")  # separators only where the same labels come in two orders
 
 
 def respelt(spellings: list[str], key: Callable[[str], str]) -> list[list[str]]:
     """Each spelling's labels, in order. `key` says which labels are the same."""
     written = [_written_list(spelling.strip()) for spelling in spellings]
     separators = [mark for mark in (SEVERAL, *SEPARATORS) if _separates(mark, spellings, key)]
+    separators = separators or [mark for mark in WITHIN_NAMES if _separates(mark, spellings, key)][:1]
     if not separators and not any(labels is not None for labels in written):
         return [[spelling] for spelling in spellings]
     pattern = "|".join(map(re.escape, separators)) or "(?!)"
@@ -29,11 +32,11 @@ def respelt(spellings: list[str], key: Callable[[str], str]) -> list[list[str]]:
 
 
 def _written_list(spelling: str) -> list[str] | None:
-    match = WRITTEN_LIST.fullmatch(spelling) if len(spelling) < 2_000 else None
-    try:
-        return list(map(str, ast.literal_eval(match[1]))) if match else None
-    except (ValueError, SyntaxError):
+    match = WRITTEN_LIST.fullmatch(spelling)
+    if not match:
         return None
+    items = ITEM.findall(match[1])
+    return [json.loads(item, strict=False) if item[0] == '"' else item.strip("'") for item in items]
 
 
 def _separates(mark: str, spellings: list[str], key: Callable[[str], str]) -> bool:
@@ -43,7 +46,10 @@ def _separates(mark: str, spellings: list[str], key: Callable[[str], str]) -> bo
     lists = {tuple(filter(None, map(key, spelling.split(mark)))) for spelling in spellings}
     combined = [labels for labels in lists if len(labels) > 1]
     alone = {labels[0] for labels in lists if len(labels) == 1}
-    if any(alone.issuperset(labels) for labels in combined) or len(set(map(frozenset, combined))) < len(combined):
+    is_reordered = len({tuple(sorted(labels)) for labels in combined}) < len(combined)
+    if is_reordered or mark in WITHIN_NAMES:
+        return is_reordered
+    if any(alone.issuperset(labels) for labels in combined):
         return True
     uses = Counter(label for labels in lists for label in set(labels))
     if mark == SEVERAL:

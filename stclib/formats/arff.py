@@ -13,6 +13,8 @@ from stclib.formats.table import Table, collect, column_names, frame_of
 
 OPENING = re.compile(r"(?:\s*+%.*\n)*+\s*@relation\s", re.IGNORECASE)
 DATE_TYPE = re.compile(r"""(?i)^(@attribute (?:'[^']*'|"[^"]*"|\S+))\s+date\b.*""")
+STRAY_BACKSLASH = re.compile(r"""(\\[\\'"tnrbf%u0-9])|\\""")
+ROW_WEIGHT = re.compile(r",\s*\{[\d.]+\}\s*$")
 
 
 def is_arff(start: str, suffix: str) -> object:
@@ -27,9 +29,7 @@ def read_arff(text: EncodedText, options: ReadOptions) -> Table:
         nonlocal line_number
         for line in text.lines():
             line_number += 1
-            # liac-arff knows no dates, and wants a space after each keyword.
-            is_header = line.lstrip().startswith("@")
-            yield DATE_TYPE.sub(r"\1 string", " ".join(line.split(maxsplit=1)).strip()) if is_header else line
+            yield _simplified(line)
 
     try:
         found = arff.load(lines(), return_type=arff.DENSE_GEN)
@@ -47,3 +47,10 @@ def read_arff(text: EncodedText, options: ReadOptions) -> Table:
     return Table(
         text.name, frame_of(names[: len(columns)], columns), rows, stated_label=names[-1] if is_class else None
     )
+
+
+def _simplified(line: str) -> str:
+    """liac-arff wants a space after a keyword, and knows no dates, row weights or backslashes that escape nothing."""
+    if line.lstrip().startswith("@"):
+        return DATE_TYPE.sub(r"\1 string", " ".join(line.split(maxsplit=1)).strip())
+    return STRAY_BACKSLASH.sub(lambda match: match[1] or "\\\\", ROW_WEIGHT.sub("", line))

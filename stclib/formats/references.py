@@ -49,6 +49,8 @@ class TaggedFormat(rispy.RisParser):
         return self.opening.match(start)
 
     def read(self, text: EncodedText, options: ReadOptions) -> Table:
+        starts = sum(text.data.count(f"\n{self.START_TAG}{gap}".encode()) for gap in " -")
+        limits.check_shape(text.name, starts, 1)
         parsed = (found for lines in self._references(text) for found in self.parse_lines(chain(lines, ["ER"])))
         return reference_table(text.name, map(self._fields, parsed))
 

@@ -74,7 +74,12 @@ def stack_under(rows: Rows, start: int) -> Stack | None:
     stop = start + 1
     while stop < start + 3 and len(rows) >= stop + 4 and _describes(rows[start], rows[stop], rows[stop + 2 :]):
         stop += 1
-    return Stack(start, stop, _with_parts(rows[start], rows[start + 1])) if stop > start + 1 else None
+    if stop == start + 1:
+        return None
+    upper, lower = rows[start : start + 2]
+    if sum(map(bool, upper)) * 2 <= sum(map(bool, lower)) == len(lower):  # a title, or the names of groups
+        return Stack(start + 1, stop, lower)
+    return Stack(start, stop, _with_parts(upper, lower))
 
 
 def _describes(names: list[str], row: list[str], data: Rows) -> bool:

@@ -1,5 +1,8 @@
 """Labels that are not one plain column, and columns that only look like a label or a text."""
 
+import json
+
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -42,7 +45,9 @@ def test_flags_beside_a_label_are_no_classes(name):
 SETS = [["b", "a"], ["a", "b"], ["a"], ["b"], ["a"], ["b"]] * 2
 
 
-@pytest.mark.parametrize("spell", [";".join, ", ".join, "|".join, str, list, tuple])
+@pytest.mark.parametrize(
+    "spell", [";".join, ", ".join, "|".join, " ".join, str, lambda cell: str(np.array(cell)), json.dumps, list]
+)
 def test_several_labels_make_one_class_in_any_order(spell):
     corpus = read_corpus(pd.DataFrame({"text": BODIES, "label": list(map(spell, SETS))}), merge={"b": "c"})
     assert labels_of(corpus)[:4] == ["a + b", "a + b", "a", "c"]
@@ -57,7 +62,13 @@ def test_lists_of_labels_under_any_name_but_not_lists_of_words():
 
 
 @pytest.mark.parametrize(
-    "names", [["Food, drink", "Food", "Tools"], ["sport|golf", "sport|polo", "arts|film"], ["C#", "C", "C + D"]]
+    "names",
+    [
+        ["Food, drink", "Food", "Tools"],
+        ["sport|golf", "sport|polo", "arts|film"],
+        ["C#", "C", "C + D"],
+        ["good", "very good", "very"],
+    ],
 )
 def test_a_separator_within_a_name_stays(names):
     corpus = read_corpus(pd.DataFrame({"text": BODIES, "label": names * 4}))
@@ -121,6 +132,11 @@ def test_credits_and_addresses_are_not_the_text(name, cell):
 def test_rival_labels(names, rivals):
     table = read_table(csv_of(text=BODIES, **dict(zip(names, [LABELS, ["red", "blue"] * 6], strict=True))))
     assert rival_labels(table, choose_columns(table)) == rivals
+
+
+def test_web_of_sciences_tags_as_a_header():
+    corpus = read_corpus(csv_of(TI=TITLES, AB=BODIES, CR=[body * 3 for body in BODIES], included=[0, 1] * 6))
+    assert corpus.columns == Columns(label="included", title="TI", abstract="AB")
 
 
 def test_html_is_noted_only_where_it_is_common():

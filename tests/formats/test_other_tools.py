@@ -98,7 +98,7 @@ ARFF = r"""% made by hand
 @DATA
 2024-01-02, 1, 'it\'s ripe,\nand red', 'soft fruit'
 % a comment
-2024-01-03, ?, "a sharp saw blade", tool
+2024-01-03, ?, "a sharp \saw blade", tool, {2}
 {2 'three more words here', 3 tool}
 2024-01-04, 2.5, 'not yet known', ?
 """
@@ -114,7 +114,7 @@ def test_arff():
 @pytest.mark.parametrize(
     ("data", "name", "message"),
     [
-        (ARFF.replace(", tool\n", ", nail\n"), "a.arff", "not valid ARFF on line 11"),
+        (ARFF.replace(", tool,", ", nail,"), "a.arff", "not valid ARFF on line 11"),
         ("nlu:\n- intent: a\n examples: b\n", "a.yml", "not valid YAML on line 3"),
         ("language: en\n", "config.yml", 'no "nlu" list'),
         ("[" * 100_000, "a.json", "nests its values too deeply"),
@@ -146,6 +146,7 @@ STACKED = {
         ["datetime", "integer", "flag", "single choice", "free text"],
         *([day, share, "yes", *rest] for day, share, _, *rest in ANSWERS),
     ],
+    "a title of two cells": [["Export", "March"], ["nr", "age", "sort", "says"], *([7, 30, *pair] for pair in PAIRS)],
     "Orange": [["colour", "sort", "says"], ["d", "fruit tool", "string"], ["", "class", "meta title=True"]]
     + [["red" if n % 2 else "green", *pair] for n, pair in enumerate(PAIRS)],
     "Orange without flags": [["sort", "says"], ["discrete", "string"], ["", ""], *PAIRS],
@@ -199,11 +200,11 @@ def test_bad_reading_choices_are_explained(choices, message):
         read_corpus(upload(delimited()), **choices)
 
 
-@pytest.mark.parametrize("separator", ["_!_", "::", " ||| ", "^", "@", " "])
+@pytest.mark.parametrize("separator", ["_!_", "::", " ||| ", "^", "@", "\x01", " "])
 def test_any_separator_is_noticed_and_can_be_given(separator):
     lines = "".join(separator.join(pair) + "\n" for pair in PAIRS)
     assert documents(read_corpus(upload(lines, "a.txt"), separator=separator)) == EXPECTED
-    if separator != " ||| ":  # which is guessed, as bars around empty cells
+    if separator not in (" ||| ", "\x01"):  # bars are guessed, and control characters look binary
         assert "separator" in said(read_corpus(upload(lines, "a.txt")))
 
 
