@@ -10,7 +10,7 @@ from typing import Any
 from stclib.errors import StclibError
 from stclib.files import check_format
 from stclib.formats.limits import MAX_FILE_BYTES
-from stclib.project.project import Project
+from stclib.project.project import Project, is_work
 from stclib.project.records import dumps, project_from, require, state_of
 from stclib.settings import Settings
 
@@ -71,15 +71,16 @@ class ProjectFile:
             return database.execute("SELECT revision FROM project").fetchone()[0] != self.revision
 
     def save(self, old: Project, new: Project) -> None:
-        """Writes only what differs. A page's choice overwrites no work, so it needs no turn."""
-        is_work = any(value is not getattr(old, name) for name, value in vars(new).items() if name != "choices")
+        """Writes only what differs. What was only picked overwrites no work, so it needs no turn."""
+        takes_turn = any(value is not getattr(old, name) for name, value in vars(new).items() if name != "choices")
+        takes_turn |= any(is_work(value) for _, value in _changed_choices(old, new).values())
         with self._writing() as database:
-            if is_work:
+            if takes_turn:
                 update = "UPDATE project SET revision = revision + 1, state = ? WHERE revision = ?"
                 if not database.execute(update, (dumps(state_of(new)), self.revision)).rowcount:
                     raise ChangedElsewhereError
             _write_rows(database, old, new)
-        self.revision += is_work
+        self.revision += takes_turn
 
     def rename(self, name: str) -> None:
         with self._writing() as database:
@@ -142,8 +143,12 @@ def _write_rows(database: sqlite3.Connection, old: Project | None, new: Project)
         rows = ((subject, dumps(step.to_dict())) for subject, step in steps[len(written) :])
         database.executemany("INSERT INTO steps (subject, step) VALUES (?, ?)", rows)
 
-    changed = [(key, dumps(value)) for key, value in new.choices.items() if not old or old.choices.get(key) != value]
+    changed = ((key, dumps(choice)) for key, choice in _changed_choices(old, new).items())
     database.executemany("REPLACE INTO choices VALUES (?, ?)", changed)
+
+
+def _changed_choices(old: Project | None, new: Project) -> dict[str, tuple[str, Any]]:
+    return {key: choice for key, choice in new.choices.items() if not old or old.choices.get(key) != choice}
 
 
 @contextmanager

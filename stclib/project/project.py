@@ -136,6 +136,11 @@ class Project:
         return replace(self, choices=self.choices | {key: (about, value)})
 
 
+def is_work(choice: Any) -> bool:
+    """A list or a mapping, such as the named formulas, was put together by the user; a tab or a row was only picked."""
+    return isinstance(choice, list | tuple | dict)
+
+
 def tidy_name(name: str) -> str:
     name = " ".join("".join(mark if mark.isprintable() else " " for mark in name).split())
     if not 0 < len(name) <= MAX_NAME_CHARACTERS:

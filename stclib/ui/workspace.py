@@ -11,7 +11,7 @@ from stclib.errors import StclibError
 from stclib.experiment.experiment import Experiment
 from stclib.labelling.history import Step
 from stclib.project.file import ChangedElsewhereError, ProjectFile
-from stclib.project.project import Project
+from stclib.project.project import Project, is_work
 from stclib.project.source import Source
 from stclib.project.study import Study
 from stclib.settings import Settings, effective
@@ -141,9 +141,12 @@ class Workspace:
     def choose(self, key: str, value: Any, about: str = "") -> None:
         try:
             self.apply(lambda project: project.choosing(key, value, about))
-        except StclibError:  # a full disk must not bar the way to the tab with the downloads
-            self.project = self.project.choosing(key, value, about)
-            self.say("warning", "The project's file cannot be written, so that choice lasts only for this visit.")
+        except StclibError as error:
+            if is_work(value):
+                self.say("error", str(error))
+            else:  # a full disk must not bar the way to a tab with downloads
+                self.project = self.project.choosing(key, value, about)
+                self.say("warning", "The project's file cannot be written, so that choice lasts only for this visit.")
 
     def keep(self, file: ProjectFile, name: str) -> None:
         with self._lock:

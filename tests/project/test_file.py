@@ -164,6 +164,14 @@ def test_two_tabs_cannot_overwrite_each_other(kept):
     assert not kept.kept
 
 
+def test_nor_each_others_named_formulas(kept):
+    other = again(kept.file.path)
+    kept.choose("formulas", {"mine": "tf"})
+    other.choose("formulas", {"theirs": "idf"})
+    assert "changed in another tab" in other.messages[0][1]
+    assert other.chosen("formulas") == again(kept.file.path).chosen("formulas") == {"mine": "tf"}
+
+
 def test_commands_and_read_corpus_take_a_project(kept, run, tmp_path):
     kept.resplit({"folds": 3, "seed": 2})
     kept.change(title_weight=4)
