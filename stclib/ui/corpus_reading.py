@@ -20,9 +20,12 @@ from stclib.ui.workspace import Workspace
 from stclib.views.tables import corpus_size
 
 _PREVIEW_ROWS = 8
+# The number makes it a new script, which runs, for each new refusal.
+_INTO_VIEW = "<script>document.querySelector('.st-key-draft')?.scrollIntoView({block: 'nearest'}) /* %d */</script>"
 _FORMATS = (
     "CSV or other delimited text, workbooks, JSON, Parquet, reference libraries, a zip with a folder per class, "
-    "a project file and more. Several files are read as parts of one corpus. Uploads stay in memory."
+    "a project file and more. Several files are read as parts of one corpus. Uploads stay in memory until "
+    "you keep the project."
 )
 
 
@@ -44,11 +47,6 @@ def draft(work: Workspace) -> None:
         return
     with st.container(border=True, key="draft"):
         notice("warning" if waiting.is_readable else "error", waiting.problem, f"{work.corpus.name} stays open.")
-        st.html(
-            "<script>document.querySelector('.st-key-draft')?.scrollIntoView({block: 'center'})"
-            f"/* {id(waiting)} */</script>",
-            unsafe_allow_javascript=True,
-        )
         with st.container(horizontal=True):
             st.button("Dismiss", key="dismiss_draft", on_click=setattr, args=(work, "draft", None))
             if waiting.is_readable:
@@ -57,6 +55,7 @@ def draft(work: Workspace) -> None:
         with st.expander("Read it another way", key="draft_reading", on_change="rerun") as panel:
             if panel.open:  # a file that fails is read again each time
                 columns(work, lambda: (work.draft or waiting).source, partial(intake.retry, work), "draft_")
+        st.html(_INTO_VIEW % id(waiting), unsafe_allow_javascript=True)
 
 
 def open_columns(work: Workspace) -> None:
@@ -78,21 +77,22 @@ def columns(work: Workspace, latest: Callable[[], Source], read: Callable[[Sourc
     if table is not None and not key and "label_column" not in source.options and not work.project.history:
         label_question(table, source.columns, partial(assign, "label"))
     if table is not None:
-        for role, place in zip(ROLES, st.columns(len(ROLES)), strict=True):
+        *places, last = st.columns(len(ROLES) + 1)
+        for role, place in zip(ROLES, places, strict=True):
             with place:
                 names, held = list(table.frame), taken.get(role)
                 optional_choice(work, role.capitalize(), f"{key}{role}_column", names, held, partial(assign, role))
-    optional_choice(
-        work,
-        "Title from the text",
-        f"{key}title_from",
-        list(TITLE_PATTERNS),
-        source.options.get("title_from"),
-        lambda pattern: change(title_from=pattern),
-        none="no",
-        help="For a file with one text column.",
-        width=220,
-    )
+        with last:
+            optional_choice(
+                work,
+                "Title from the text",
+                f"{key}title_from",
+                list(TITLE_PATTERNS),
+                source.options.get("title_from"),
+                lambda pattern: change(title_from=pattern),
+                none="no",
+                help="For a file with one text column.",
+            )
     if not source.sample:
         reading_controls([file.name for file in source.files], table, source.options, change, f"{key}reading")
     if table is not None:

@@ -43,7 +43,8 @@ def start(work: Workspace, source: Source, *, without_labels: bool = False) -> N
 
 def no_labels(source: Source) -> str:
     causes = [note for note in column_notes(source.table, source.columns) if "label" in note]
-    return " ".join([f"No labels were found in {source.table.name}.", *causes])
+    told = " ".join([f"No labels were found in {source.table.name}.", *causes])
+    return told.replace(". The corpus has no labels:", ":")
 
 
 def reread(work: Workspace, source: Source) -> None:

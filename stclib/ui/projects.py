@@ -28,7 +28,8 @@ def keep_button(work: Workspace, name_key: str | None = None) -> None:
     def keep() -> None:
         typed = st.session_state[name_key].strip() if name_key else ""
         work.keep(folder.new_file(), typed or work.project.title[:MAX_NAME_CHARACTERS])
-        work.say("success", "Kept. Every change is now saved as you make it, and this page's address opens it again.")
+        if name_key is None:  # the Projects page says so itself
+            work.say("success", "Kept. Each change is now saved as you make it, and this address opens it again.")
 
     st.button(
         "Keep this project", key="keep_project", type="primary", icon=":material/save:", on_click=action(work, keep)
