@@ -23,7 +23,7 @@ def progress(label: str) -> Iterator[Progress]:
 
     def step(done: float) -> None:
         if time.monotonic() - started > _QUIET_SECONDS:
-            place.progress(done, f"{label} {done:.0%}")
+            place.progress(done, f"{done:.0%}")
 
     try:
         with place, st.spinner(label, show_time=True):
