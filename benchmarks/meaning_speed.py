@@ -1,13 +1,15 @@
 """Meaning's speed and memory: encoding beside sentence-transformers, a slider move, and 100,000 texts."""
 
 import json
+import resource
 import statistics
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
 import numpy as np
-from common import Row, frame_of, joined, load, megabytes, parser_with_folder, print_header, print_row, timed
+from common import Row, frame_of, joined, load, parser_with_folder, print_header, print_row, timed
 from kept_vectors import encode_once
 
 import stclib
@@ -56,18 +58,15 @@ def slider(folder: Path) -> Row:
     return ("Slider move, `agnews`, centroid", *times, f"{ours / beside:.2f}×", "at most 3×", ours <= 3 * beside)
 
 
-def memory(folder: Path) -> list[Row]:
-    """Peaks only rise, so the lighter model goes first, and nothing else should have run in this process."""
-    experiment = stclib.Experiment(
-        stclib.read_corpus(frame_of(load(folder, "wordnet")).sample(100_000, random_state=0))
-    )
-    rows = []
-    for title, settings in (("centroid", Settings(meaning=ENGLISH)), ("`meaning` preset", Settings.preset("meaning"))):
-        experiment.evaluate(settings)
-        peak = megabytes("VmHWM")
-        work = f"Evaluate 100,000 texts of `wordnet`, {title}: peak memory"
-        rows.append((work, f"{peak:,.0f} MB", "", "", "under 2 GB", peak < 2000))
-    return rows
+def memory(folder: Path, flags: str) -> Row:
+    texts = frame_of(load(folder, "wordnet")).sample(100_000, random_state=0)
+    with tempfile.TemporaryDirectory() as shared:
+        texts.to_csv(file := Path(shared, "texts.csv"), index=False)
+        command = [sys.executable, "-m", "stclib", "evaluate", str(file), *flags.split()]
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024 / 1e6
+    work = f"`evaluate {flags}` on 100,000 texts of `wordnet`: peak memory"
+    return (work, f"{peak:,.0f} MB", "", "", "under 2 GB", peak < 2000)
 
 
 def main() -> None:
@@ -77,12 +76,13 @@ def main() -> None:
     parser.add_argument("--corpora", nargs="*", default=("agnews", "stackoverflow"))
     parser.add_argument("--texts", type=int, default=2_000)
     parser.add_argument("--encoders", nargs=2, default=(ENGLISH, ORIGINAL), help="ours, and the peer's name for it")
+    parser.add_argument("--flags", default="--preset meaning", help="for memory: the settings")
     options = parser.parse_args()
     if options.part == "encoding":
         rest = options.texts, options.peer, *options.encoders
         rows = [row for name in options.corpora for row in encoding(options.folder, name, *rest)]
     else:
-        rows = [slider(options.folder)] if options.part == "slider" else memory(options.folder)
+        rows = [slider(options.folder) if options.part == "slider" else memory(options.folder, options.flags)]
     print_header(["Work", "Ours", "Beside", "Result", "Target", "Met"])
     for *cells, met in rows:
         print_row([*cells, "yes" if met else "no"])

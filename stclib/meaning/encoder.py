@@ -82,7 +82,7 @@ class Encoder:
         """How many tokens spell each word; 0 if the encoder lacks one of its characters."""
         unknown = {self._tokeniser.token_to_id(name) for name in ("[UNK]", "<unk>")}
         space = self._tokeniser.token_to_id("▁")
-        spelt = (each.ids for each in self._tokeniser.encode_batch(words, add_special_tokens=False))
+        spelt = (self._tokeniser.encode(word, add_special_tokens=False).ids for word in words)
         return np.array([(len(ids) - ids.count(space)) * unknown.isdisjoint(ids) for ids in spelt], int)
 
 

@@ -5,7 +5,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import groupby
+from functools import partial
 
 import numpy as np
 
@@ -14,7 +14,8 @@ from stclib.meaning.progress import report
 from stclib.threads import WORKERS, slices
 
 _KEPT_BYTES = 512 << 20
-_TOKENISED_AT_ONCE = 2_000
+_DOCUMENTS_AT_ONCE = 4_000
+_CHARACTERS_READ = 600  # about what fits the token limit: only the progress bar relies on it
 
 
 class Encodings:
@@ -72,30 +73,36 @@ def zone_sums(encoder: Encoder, documents: Sequence[tuple[str, ...]]) -> tuple[n
 
 
 def _encoded(encoder: Encoder, documents: list[tuple[str, ...]]) -> Iterator[tuple[int, np.ndarray]]:
-    """Each document's number and its four sums, in order of length."""
+    """Each document's number and its four sums, the shortest first."""
     if not documents:
         return
     label = f"Encoding {len(documents):,} text{'s' * (len(documents) > 1)}"
-    tokens: list[Tokens] = []
-    for part in slices(len(documents), _TOKENISED_AT_ONCE):
-        report(label, 0)
-        tokens += encoder.tokenise(documents[part])
-    lengths = [len(each.ids) for each in tokens]
-    batches = []
-    for length, run in groupby(np.argsort(lengths, kind="stable").tolist(), lengths.__getitem__):
-        alike = list(run)
-        batches += [alike[part] for part in slices(len(alike), encoder.batch_tokens // max(1, length))]
-
-    def sums_of(batch: list[int]) -> np.ndarray:
-        ids, zones = map(np.array, zip(*(tokens[number] for number in batch), strict=True))
-        in_zone = zones[:, None, :] == np.arange(4)[:, None]
-        return np.einsum("dzt,dtw->dzw", in_zone.astype(np.float32), encoder.token_vectors(ids))
-
-    done, total, pool = 0, max(1, sum(lengths)), ThreadPoolExecutor(WORKERS)
+    report(label, 0)
+    sizes = np.array([sum(map(len, zones)) for zones in documents])
+    efforts = np.minimum(sizes, _CHARACTERS_READ)
+    order, done, total, pool = np.argsort(sizes, kind="stable"), 0, efforts.sum(), ThreadPoolExecutor(WORKERS)
     try:
-        for batch, sums in zip(batches, pool.map(sums_of, batches), strict=True):
-            yield from zip(batch, sums, strict=True)
-            done += len(batch) * lengths[batch[0]]
-            report(label, done / total)
+        for part in slices(len(order), _DOCUMENTS_AT_ONCE):
+            tokens = encoder.tokenise([documents[number] for number in order[part]])
+            batches = _batches(tokens, encoder.batch_tokens)
+            given = ([tokens[place] for place in batch] for batch in batches)
+            for batch, sums in zip(batches, pool.map(partial(_sums, encoder), given), strict=True):
+                numbers = order[part][batch]
+                yield from zip(numbers.tolist(), sums, strict=True)
+                done += efforts[numbers].sum()
+                report(label, float(done / total))
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _batches(tokens: list[Tokens], most_tokens: int) -> list[np.ndarray]:
+    """Places of texts with the same number of tokens."""
+    lengths = np.array([len(each.ids) for each in tokens])
+    alike = {length: np.flatnonzero(lengths == length) for length in np.unique(lengths).tolist()}
+    return [same[part] for length, same in alike.items() for part in slices(len(same), most_tokens // max(1, length))]
+
+
+def _sums(encoder: Encoder, batch: list[Tokens]) -> np.ndarray:
+    ids, zones = map(np.array, zip(*batch, strict=True))
+    in_zone = zones[:, None, :] == np.arange(4)[:, None]
+    return np.einsum("dzt,dtw->dzw", in_zone.astype(np.float32), encoder.token_vectors(ids))

@@ -14,10 +14,13 @@ from stclib.settings import Settings, TextOptions
 from stclib.text.index import Index, starts_of
 from stclib.text.spans import MarkedText
 from stclib.text.vocabulary import Vocabulary
+from stclib.threads import slices
 from stclib.weighting.blocks import Block, ByTerm, Meaning, Stored, Subwords, Words, meaning_share, trained_encoder
 from stclib.weighting.evidence import Evidence, fit_evidence
 from stclib.weighting.factors import term_weights
 from stclib.weighting.statistics import TermStatistics, inverse, row_lengths, unit_rows
+
+_JOINED_AT_ONCE = 1_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -161,13 +164,18 @@ def fit_space(index: Index, stats: TermStatistics, kept: np.ndarray, settings: S
 
 
 def _with_meaning(words: sparse.csr_array, meaning: np.ndarray, share: float) -> sparse.csr_array:
-    """Scaled first and written in place, since `hstack` would hold the dense columns three times over."""
+    """Written in place, a block at a time, since `hstack` would hold the dense columns three times over."""
     (count, width), sizes = meaning.shape, np.diff(words.indptr)
     lengths = np.sqrt(np.einsum("dw,dw->d", meaning, meaning, dtype=float))
-    scale = inverse(np.hypot(row_lengths(words), share * (lengths > 0)))
-    is_meaning = np.repeat(np.tile([False, True], count), np.column_stack([sizes, np.full(count, width)]).ravel())
-    data, columns = np.empty(len(is_meaning)), np.empty(len(is_meaning), np.int32)
-    data[is_meaning] = (meaning * (share * scale * inverse(lengths))[:, None]).ravel()
-    columns[is_meaning] = np.tile(np.arange(width, dtype=np.int32) + words.shape[1], count)
-    data[~is_meaning], columns[~is_meaning] = words.data * np.repeat(scale, sizes), words.indices
-    return sparse.csr_array((data, columns, starts_of(sizes + width)), (count, words.shape[1] + width))
+    word_scale = inverse(np.hypot(row_lengths(words), share * (lengths > 0)))
+    meaning_scale, starts = share * word_scale * inverse(lengths), starts_of(sizes + width)
+    data, columns = np.empty(starts[-1]), np.empty(starts[-1], np.int32)
+    for rows in slices(count, _JOINED_AT_ONCE):
+        own, entries = words[rows], slice(starts[rows.start], starts[rows.stop])
+        runs = np.column_stack([sizes[rows], np.full(own.shape[0], width)]).ravel()
+        is_word = np.repeat(np.tile([True, False], own.shape[0]), runs)
+        data[entries][is_word] = own.data * np.repeat(word_scale[rows], sizes[rows])
+        data[entries][~is_word] = (meaning[rows] * meaning_scale[rows, None]).ravel()
+        columns[entries][is_word] = own.indices
+        columns[entries][~is_word] = np.tile(words.shape[1] + np.arange(width), own.shape[0])
+    return sparse.csr_array((data, columns, starts), (count, words.shape[1] + width))
