@@ -53,7 +53,7 @@ def any_pair(seed: int) -> bool:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--corpora", type=int, default=500, help="of each kind")
+    parser.add_argument("--corpora", type=int, default=300, help="of each kind")
     seeds = range(parser.parse_args().corpora)
     print_header(["Corpus", *COLUMNS])
     for name, kind in KINDS.items():

@@ -18,11 +18,11 @@ from stclib.errors import StclibError
 from stclib.experiment import entries
 from stclib.experiment.benchmark_result import Benchmark
 from stclib.experiment.entrants import corpus_of, named_corpora
+from stclib.experiment.fitting import AnyMethod, CorpusFolds, Fit, classify, method_key, run_fits
 from stclib.experiment.folds import Progress
 from stclib.experiment.journal import Journal, JournalError
 from stclib.experiment.pipelines import Pipeline
 from stclib.experiment.protocol import Data, Protocol, content_digest
-from stclib.experiment.sweep import AnyMethod, CorpusFolds, Fit, classify, method_key, run_fits
 from stclib.experiment.versions import versions
 from stclib.experiment.workers import WorkerError, Workers, ahead
 from stclib.wording import counted, quoted

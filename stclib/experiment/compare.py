@@ -13,9 +13,10 @@ from stclib.errors import StclibError
 from stclib.experiment import significance, uncertainty
 from stclib.experiment.entrants import corpus_of, method_named, named_methods, shown
 from stclib.experiment.experiment import Experiment
+from stclib.experiment.fitting import AnyMethod, CorpusFolds
 from stclib.experiment.folds import ENCODER, MAJORITY, SCIKIT_LEARN, Method, Progress
 from stclib.experiment.result import Result
-from stclib.experiment.sweep import AnyMethod, CorpusFolds, Sweep
+from stclib.experiment.sweep import Sweep
 from stclib.settings import Settings, changed_from_defaults, effective, with_defaults
 
 PAPER_SCHEMES = ("tfidf", "itc", "improved-itc", "contrast-itc")

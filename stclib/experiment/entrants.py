@@ -12,9 +12,9 @@ from stclib.catalogue import CUSTOM, PRESETS, SCHEMES
 from stclib.corpus.corpus import Corpus
 from stclib.corpus.reading import read_corpus
 from stclib.errors import StclibError
+from stclib.experiment.fitting import AnyMethod
 from stclib.experiment.folds import MAJORITY, SCIKIT_LEARN
 from stclib.experiment.pipelines import Pipeline
-from stclib.experiment.sweep import AnyMethod
 from stclib.settings import Settings, changed_from_defaults, check_choice, effective, scheme_of
 from stclib.stop_lists import list_name
 

@@ -11,8 +11,8 @@ from stclib.catalogue import SCHEMES, SELECTORS
 from stclib.errors import StclibError
 from stclib.experiment import clustering
 from stclib.experiment.entrants import named_methods
+from stclib.experiment.fitting import AnyMethod, Outcome
 from stclib.experiment.folds import MAJORITY, Folds
-from stclib.experiment.sweep import AnyMethod, Outcome
 from stclib.settings import Settings, check_choice, scheme_needs_labels, with_defaults
 
 SIZES = (20, 50, 100, 200, 500, 1000, 2000)
@@ -79,7 +79,7 @@ def _selector_field(start: Settings, selectors: list[str], sizes: Sequence[int],
 
 
 def cluster(seeds: list[int], folds: Folds, number: int, methods: list[AnyMethod]) -> list[Outcome | StclibError]:
-    """As `sweep.classify`, where a fold is a seed of k-means on every document."""
+    """As `fitting.classify`, where a fold is a seed of k-means on every document."""
     training = folds[0].training
 
     def outcome(method: AnyMethod) -> Outcome | StclibError:

@@ -9,9 +9,10 @@ import numpy as np
 from stclib.catalogue import CLASSIFIERS, ENTROPIES, SCHEMES, TRIALS
 from stclib.errors import StclibError
 from stclib.experiment.experiment import Experiment
+from stclib.experiment.fitting import is_quick
 from stclib.experiment.folds import Progress
 from stclib.experiment.landscape import GRID, every_map, tunable_weights
-from stclib.experiment.sweep import Sweep, is_quick
+from stclib.experiment.sweep import Sweep
 from stclib.experiment.tuned import Tuned, held_back, k_fold_note
 from stclib.settings import Settings, check_choice, effective, scheme_of
 from stclib.threads import slices

@@ -38,17 +38,27 @@ class Workers:
         if self._client:
             self._client.close()
 
-    def map(self, work: Callable[..., Any], shared: object, tasks: Sequence[tuple], processes: bool) -> Iterator[Any]:
-        """`work(shared, *task)` for each task, in order. Threads are quicker, unless the work holds the GIL."""
+    def map(
+        self,
+        work: Callable[..., Any],
+        shared: object,
+        tasks: Sequence[tuple],
+        *,
+        processes: bool,
+        is_light: bool = False,
+    ) -> Iterator[Any]:
+        """`work(shared, *task)` for each task, in order. Threads are quicker, unless the work holds the GIL.
+
+        With one job, array work that needs little memory still uses the cores, as it does everywhere.
+        """
         if self._client:
             return self._on_cluster(work, shared, tasks)
-        return self._here(work, shared, tasks, processes)
+        if self.are_several:
+            return self._here(work, shared, tasks, processes)
+        parts = slices(len(tasks), WORKERS if is_light else 1)
+        return chain.from_iterable(map_blocks(lambda task: work(shared, *task), tasks[part]) for part in parts)
 
     def _here(self, work: Callable[..., Any], shared: object, tasks: Sequence[tuple], processes: bool) -> Iterator[Any]:
-        if not self.are_several:  # array work still uses the cores, as it does everywhere
-            for part in slices(len(tasks), 1 if processes else WORKERS):
-                yield from map_blocks(lambda task: work(shared, *task), tasks[part])
-            return
         # max_nbytes keeps joblib from writing the index to temporary files.
         loky = {"backend": "loky", "max_nbytes": None, "initializer": _end_with, "initargs": (os.getpid(),)}
         parallel = Parallel(self._jobs, return_as="generator", **(loky if processes else {"backend": "threading"}))

@@ -1,20 +1,22 @@
 """The Benchmark page: choose corpora and methods, run them, and show what was found."""
 
+import copy
 import io
 from typing import Any
 
 import streamlit as st
 
 from stclib.catalogue import usable_selectors
+from stclib.corpus.corpus import Corpus
 from stclib.errors import StclibError
 from stclib.experiment.benchmark_result import Benchmark
 from stclib.experiment.benchmarking import Run
 from stclib.experiment.compare import PAPER_SCHEMES
-from stclib.experiment.entrants import BASELINES, distinct, method_named
+from stclib.experiment.entrants import BASELINES, corpus_of, distinct, method_named
 from stclib.experiment.entries import SIZES, Field, field_of
+from stclib.experiment.fitting import is_quick
 from stclib.experiment.journal import Journal
 from stclib.experiment.protocol import Protocol
-from stclib.experiment.sweep import is_quick
 from stclib.formats.limits import MAX_FILE_BYTES
 from stclib.ui import display
 from stclib.ui.controls import action, choice
@@ -45,6 +47,17 @@ def _uploads(work: Workspace) -> dict[str, io.BytesIO]:
     return work.held.get("benchmark_files", {})
 
 
+def _names_chosen(work: Workspace, default: list[str]) -> list[str]:
+    """A project file from elsewhere may hold anything."""
+    stored = work.chosen(_CORPORA)
+    return [name for name in stored if isinstance(name, str)] if isinstance(stored, list) else default
+
+
+def _read(source: Any) -> Corpus:
+    """A run that is being abandoned may still be reading the same upload."""
+    return corpus_of(copy.copy(source) if isinstance(source, io.BytesIO) else source)
+
+
 def chosen_corpora(work: Workspace) -> dict[str, Any]:
     own = [(work.corpus.name, work.corpus)] if work.source.sample is None and work.corpus.labels else []
     samples = {f"{name}.csv": sample_path(name) for name in SAMPLES}
@@ -58,10 +71,10 @@ def chosen_corpora(work: Workspace) -> dict[str, Any]:
                 f"This page holds {_MOST_FILES} files and {MAX_FILE_BYTES // 1_000_000:,} MB in all. Forget the "
                 "uploads first, or use the command stclib benchmark."
             )
-        before, uploads = _uploads(work), distinct((file.name, file) for file in known.values())
+        uploads = distinct((file.name, file) for file in known.values())
         work.held["benchmark_files"] = uploads
-        kept = [name for name in work.chosen(_CORPORA, usual) if name in offered and name not in samples]
-        work.choose(_CORPORA, list(dict.fromkeys([*kept, *(name for name in uploads if name not in before)])))
+        kept = [name for name in _names_chosen(work, usual) if name in offered and name not in samples]
+        work.choose(_CORPORA, list(dict.fromkeys([*kept, *(name for name in uploads if uploads[name] in files)])))
 
     def forget() -> None:
         work.held["benchmark_files"] = {}
@@ -74,8 +87,8 @@ def chosen_corpora(work: Workspace) -> dict[str, Any]:
         names = st.multiselect("Corpora", list(offered), wrap=True, **choice(work, _CORPORA, usual, among=offered))
         if _uploads(work):
             st.button("Forget the uploads", type="tertiary", icon=":material/delete:", on_click=action(work, forget))
-        if gone := [name for name in work.chosen(_CORPORA) or [] if name not in offered]:
-            notice("warning", f"No longer here, since uploads last for one visit: {quoted(*map(str, gone))}.")
+        if gone := [name for name in _names_chosen(work, []) if name not in offered]:
+            notice("warning", f"No longer here, since uploads last for one visit: {quoted(*gone)}.")
         if samples.keys() & set(names):
             st.caption(f"The samples: {SAMPLE_NOTE[0].lower()}{SAMPLE_NOTE[1:]}")
     return {name: offered[name] for name in names}
@@ -130,7 +143,7 @@ def run(work: Workspace, corpora: dict[str, Any], entered: Field, protocol: Prot
     if len(work.held.setdefault("benchmark_journal", Journal()).scores) > _REMEMBERED_FITS:
         work.held["benchmark_journal"] = Journal()
     with progress("Benchmarking…") as step:
-        found = Run(entered, protocol, work.held["benchmark_journal"]).over(corpora, step)
+        found = Run(entered, protocol, work.held["benchmark_journal"], read=_read).over(corpora, step)
     work.held["benchmark"] = question, found
     return found
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping
 
 from stclib.catalogue import CUSTOM
 from stclib.experiment.entrants import shown
+from stclib.experiment.fitting import AnyMethod
 from stclib.experiment.folds import ENCODER, MAJORITY, SCIKIT_LEARN
 from stclib.experiment.pipelines import Pipeline
 from stclib.experiment.protocol import Data
-from stclib.experiment.sweep import AnyMethod
 from stclib.experiment.versions import versions
 from stclib.settings import Settings, changed_from_defaults, effective, live_weights, scheme_of
 from stclib.wording import counted

@@ -27,9 +27,9 @@ def test_a_benchmark_is_the_same_on_a_cluster_and_a_failed_worker_gives_one_line
     assert stclib.benchmark(corpora, methods, jobs=2).scores == alone
 
     def spoil():
-        from stclib.experiment import sweep
+        from stclib.experiment import fitting
 
-        sweep.macro_f1 = None  # as if it had another release
+        fitting.macro_f1 = None  # as if it had another release
 
     with cluster.get_client() as client:
         client.run(spoil)
