@@ -28,7 +28,9 @@ def beside_the_samples(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.mark.parametrize("name", ["README.md", "docs/reference.md"])
+@pytest.mark.parametrize(
+    "name", [page.relative_to(ROOT).as_posix() for page in PAGES if "```python" in page.read_text("utf-8")]
+)
 def test_the_python_examples_run(beside_the_samples, capsys, name):
     for code in blocks(name, "python"):
         exec(code, {})

@@ -10,7 +10,7 @@ import stclib
 from stclib import Settings
 from stclib.experiment.mistakes import cell_documents, most_confused
 from stclib.ui.navigation import PAGES
-from stclib.ui.samples import SAMPLES
+from stclib.ui.samples import DEFAULT_SAMPLE, SAMPLES, sample_path
 from tests.browsing import choose, download, go_to, mark, nudge, press, settle, slider, upload, visit
 from tests.made import MARKUP_LABELS, NEWS, ROOT, markup_frame, random_frame
 
@@ -18,7 +18,7 @@ from tests.made import MARKUP_LABELS, NEWS, ROOT, markup_frame, random_frame
 @pytest.fixture
 def page(new_page, address):
     page = new_page()
-    visit(page, address)
+    visit(page, f"{address}/?sample=news_en")
     return page
 
 
@@ -46,7 +46,8 @@ def test_every_page_and_sample_is_served(page, address):
     for name in list(PAGES)[1:]:
         go_to(page, name)
         expect(page.get_by_role("heading", level=1)).to_have_text(name)
-        expect(slider(page, "a")).to_have_value("0.5")
+        if name in ("Weights", "Results", "Tune", "Export"):
+            expect(slider(page, "a")).to_have_value("0.5")
         assert page.url.startswith(f"{address}/{name}?")
 
 
@@ -175,7 +176,7 @@ def test_a_large_upload_is_not_written_to_disk(page, server, tmp_path):
     assert written() - before < 1_000_000
 
 
-def test_visitors_see_only_their_own_corpus(new_page, address, news, tmp_path):
+def test_visitors_see_only_their_own_corpus(new_page, address, tmp_path):
     visitors = []
     for seed in range(2):
         visit(page := new_page(), address)
@@ -184,4 +185,5 @@ def test_visitors_see_only_their_own_corpus(new_page, address, news, tmp_path):
         go_to(page, "Home")
         expect_score(page, experiment.evaluate())
     visit(stranger := new_page(), page.url)
-    expect_score(stranger, news.evaluate())
+    expect_score(stranger, stclib.Experiment(stclib.read_corpus(sample_path(DEFAULT_SAMPLE))).evaluate())
+    expect(stranger.get_by_text("is gone")).to_be_visible()

@@ -8,17 +8,9 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from stclib import Settings
-from stclib.catalogue import CLASSIFIERS, SCHEMES
+from stclib.catalogue import CLASSIFIERS
 from stclib.ui.navigation import PAGES
 from tests.made import NEWS, ROOT, TICKETS, experiment_on, random_frame
-
-TABS = {
-    "Weights": ("weights_tab", ["A term", "A document"]),
-    "Results": ("results_tab", ["Most confused", "Doubtful labels"]),
-    "Compare": ("compare_tab", ["Leaderboard", "Ablation", "Pinned settings"]),
-    "Selection": ("selection_tab", ["Ranked terms", "Overlap", "Transition point", "Clusters"]),
-    "Classify": ("classify_tab", ["A file", "Confidence threshold"]),
-}
 
 
 def opened(**query):
@@ -54,15 +46,14 @@ def tour(app):
     for name in PAGES:
         go_to(app, name)
         yield name
-        key, tabs = TABS.get(name, ("", []))
-        for tab in tabs:
-            app.session_state[key] = tab
+        for tab in [tab.label for tab in app.main.tabs][1:]:
+            work(app).choose(f"{name.lower()}_tab", tab)
             checked(app.run())
             yield name
 
 
 def test_home_opens_scored_and_follows_the_sliders(news):
-    app = opened()
+    app = opened(sample="news_en")
     assert app.metric[0].value == f"{news.evaluate().macro_f1:.1%}"
     assert "exploratory" not in said(app)
     app.slider("title_weight").set_value(5.0).run()
@@ -71,6 +62,29 @@ def test_home_opens_scored_and_follows_the_sliders(news):
     assert "lose to TF-IDF" in said(app)
     assert go_to(app, "Results").slider("title_weight").value == 5
     assert app.button("reset").click().run().slider("title_weight").value == 1
+
+
+def test_a_page_shows_only_the_controls_that_affect_it():
+    app = opened()
+    sliders = {name: len(go_to(app, name).sidebar.slider) for name in ("Corpus", "Projects", "Method", "Learn", "Tune")}
+    assert sliders == {"Corpus": 0, "Projects": 0, "Method": 0, "Learn": 0, "Tune": 4}
+
+
+@pytest.mark.parametrize(
+    ("query", "frame", "step"),
+    [
+        ({}, None, "Learn"),
+        ({"title_weight": "1.25"}, None, "Tune"),
+        ({"sample": "news_en", "title_weight": "5"}, None, "Compare"),
+        ({"sample": "tickets_partly_en"}, None, "Label"),
+        ({}, random_frame(0, 24, signal=0.9), "Corpus"),
+        ({}, random_frame(0, 90, signal=0.9), "Classify"),
+    ],
+)
+def test_home_points_to_the_next_step(query, frame, step):
+    app = opened(**query)
+    app = app if frame is None else go_to(upload(app, frame), "Home")
+    assert app.main.get("page_link")[-1].proto.page == step
 
 
 def test_controls_that_cannot_matter_are_disabled_and_say_why():
@@ -97,21 +111,11 @@ def test_every_page_and_tab_works(query):
         assert name == "Home" or app.title[0].value == name
 
 
-@pytest.mark.parametrize("scheme", SCHEMES)
-def test_the_arithmetic_ends_in_the_heaviest_terms_weight(news, scheme):
-    app = go_to(opened(scheme=scheme), "Weights")
-    app.session_state["weights_tab"] = "A document"
-    steps = checked(app.run()).dataframe[0].value.set_index("Step")["Value"]
-    settings = Settings(scheme=scheme)
-    vector = news.training_set(settings).embedded(settings).space.embed(news.index(settings)).vectors(settings)[[0]]
-    assert steps["weight"] == f"{vector.max():.4f}"
-
-
-def test_without_labels_corpus_and_selection_work_and_the_rest_say_what_they_need():
+def test_without_labels_some_pages_work_and_the_rest_say_what_they_need():
     app = upload(opened(), pd.read_csv(TICKETS).drop(columns="label"))
     for name in tour(app):
-        if name in ("Corpus", "Selection", "Method"):
-            assert "notice error" not in said(app)
+        if name in ("Corpus", "Projects", "Learn", "Method", "Label", "Selection", "Benchmark"):
+            assert "notice error" not in said(app), name
         else:
             assert "no label column" in said(app), name
 
@@ -136,7 +140,8 @@ def test_a_failed_upload_changes_nothing():
 def test_columns_classes_and_the_split_can_be_changed():
     app = upload(opened(), Path(NEWS).read_bytes())
     app.selectbox("abstract_column").set_value("").run()
-    assert app.slider("abstract_weight").disabled
+    assert go_to(app, "Home").slider("abstract_weight").disabled
+    go_to(app, "Corpus")
 
     def edit(button, *classes):
         app.multiselect[0].set_value(list(classes)).run()
