@@ -70,7 +70,7 @@ def guess_dialect(sample: str, suffix: str, separator: str | None = None) -> Dia
     if separator == " " or len(separator or "") > 1:
         return Dialect(str(separator), None if separator == " " else '"')
     if separator:
-        return _candidates(sample, [separator])[0]
+        return next(iter(_candidates(sample, [separator])), Dialect(separator))
     first = next(filter(str.strip, io.StringIO(sample)), "")
     is_one_named_column = header_score([first]) > 0 and not set(first) & {*SEPARATORS}
     candidates = _candidates(sample, [mark for mark in SEPARATORS if mark in sample and separator is None])
@@ -82,25 +82,29 @@ def guess_dialect(sample: str, suffix: str, separator: str | None = None) -> Dia
 
 
 def _candidates(sample: str, separators: list[str]) -> list[Dialect]:
-    """CleverCSV's dialect first, then each separator with the usual quotes."""
+    """The likeliest dialect, then each separator with the usual quotes."""
+    lines = list(islice(io.StringIO(sample), SAMPLE_ROWS))
+    dialects = [*_detected(lines, separators), *map(Dialect, separators)] if separators and lines else []
+    return [replace(dialect, padded=_is_padded(lines, dialect.separator)) for dialect in dialects]
+
+
+def _detected(lines: list[str], separators: list[str]) -> list[Dialect]:
+    head, escaped = "".join(lines)[:DETECTED_CHARACTERS], "".join(line for line in lines if '\\"' in line)
+    quotes = Counter(OPENING_QUOTE.findall("".join(lines)))
+    usual = "'" if quotes["'"] > quotes['"'] else '"'
+    named = [mark for mark in separators if mark in lines[0] and header_score(lines[0].split(mark))]
+    if len(named) == 1 and usual == '"' and not escaped:  # nothing is in doubt, and importing takes 0.3 s
+        return [Dialect(named[0])]
     from clevercsv import Detector
 
-    lines = list(islice(io.StringIO(sample), SAMPLE_ROWS))
-    head = "".join(lines)[:DETECTED_CHARACTERS]
     if '\\"' not in head:  # in long rows, the first escaped quote may come late
-        head = (
-            head[: head.rfind("\n") + 1 or None]
-            + "".join(line for line in lines if '\\"' in line)[:DETECTED_CHARACTERS]
-        )
-    found = Detector().detect(head.replace("\0", ""), delimiters=separators) if separators else None
-    dialects = [Dialect(mark) for mark in separators]
-    if found and found.delimiter in separators:
-        # It also offers ~ as a quote and any punctuation as an escape, which no program writes.
-        escape = "\\" if found.escapechar == "\\" else None
-        dialects.insert(0, Dialect(found.delimiter, "'" if found.quotechar == "'" else '"', escape))
-    elif not found and (opening := OPENING_QUOTE.findall(head)).count("'") > opening.count('"'):  # a tie
-        dialects = [Dialect(mark, "'") for mark in separators]
-    return [replace(dialect, padded=_is_padded(lines, dialect.separator)) for dialect in dialects]
+        head = head[: head.rfind("\n") + 1 or None] + escaped[:DETECTED_CHARACTERS]
+    found = Detector().detect(head.replace("\0", ""), delimiters=separators)
+    if not found or found.delimiter not in separators:  # it gives up on a tie
+        return [Dialect(mark, usual) for mark in separators]
+    # It also offers ~ as a quote and any punctuation as an escape, which no program writes.
+    quote = found.quotechar if found.quotechar in ("'", '"') else '"'
+    return [Dialect(found.delimiter, quote, "\\" if found.escapechar == "\\" else None)]
 
 
 def _is_padded(lines: list[str], separator: str) -> bool:
