@@ -7,7 +7,7 @@ from meaning_accuracy import paper_draws
 import stclib
 from stclib.catalogue import WEIGHTS
 
-TITLED = ("bbc", "agnews", "reuters", "arxiv_cs8", "orangesum_fr")
+TITLED = ("bbc", "agnews", "reuters", "arxiv_cs8", "orangesum_fr", "csl")  # of the eight, those with a second zone
 VALUES = (0, 0.5, 1, 2, 5)
 SLIDERS = ("title_weight", "a")
 

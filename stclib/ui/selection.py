@@ -8,7 +8,7 @@ from stclib.catalogue import SELECTORS, usable_selectors
 from stclib.experiment import clustering, vocabulary_size
 from stclib.experiment.neighbours import MOST_GROUPS
 from stclib.experiment.vocabulary_size import SizeCurves
-from stclib.glossary import GLOSSARY
+from stclib.glossary import GLOSSARY, explained
 from stclib.settings import Settings, effective, scheme_needs_labels
 from stclib.stop_lists import STOP_LISTS, likely_language
 from stclib.ui import display
@@ -21,8 +21,6 @@ from stclib.views.curves import size_chart
 from stclib.views.size_advice import advice, size_table
 
 TASKS = ["Classification", "Clustering"]
-_CLUSTERING_F = "How well each class is matched by its best cluster, averaged by the classes' sizes. 100% is perfect."
-_NMI = "NMI is 0 when the clusters say nothing about the classes, and 1 when they are the classes."
 
 
 def usable(work: Workspace) -> Settings:
@@ -87,7 +85,7 @@ def _clustering(work: Workspace, candidates: list[Settings]) -> SizeCurves | Non
     st.caption(
         "K-means on the training documents' itc weights of whole words, the mean of three seeds. Labels only score "
         "it, by clustering F, which cannot be compared with Home's macro-F1.",
-        help=_CLUSTERING_F,
+        help=GLOSSARY["clustering F"],
     )
     words = {"scheme": clustering.SCHEME, "classifier": "centroid", "subwords": False, "meaning": None}
     itc = [effective(each.replace(**words)) for each in candidates]
@@ -126,7 +124,7 @@ def clusters_panel(work: Workspace) -> None:
         st.caption(
             "K-means on all documents, with itc weights and the terms that the sidebar selects. Labels only score it. "
             f"Automatic finds the number, up to {MOST_GROUPS}, from how the texts resemble each other.",
-            help=f"Clustering F: {_CLUSTERING_F} {_NMI}",
+            help=explained("clustering F", "NMI"),
         )
     wanted: int | Literal["auto"] = int(count) if count else "auto"
     with st.spinner("Clustering…", show_time=True):
