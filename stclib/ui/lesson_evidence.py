@@ -17,8 +17,8 @@ from stclib.views.tables import span
 
 _SCHEMES = {"tfidf": "TF-IDF", "itc": "ITC", "improved-itc": "Improved ITC", "contrast-itc": "Contrast ITC"}
 _FINDINGS = {
-    "title_weight": "**A little Title helps a little, and a lot hurts.** The few words of a title drown out the rest.",
-    "a": "**Raising the evenness, a, does not help.** Most words occur once, so it only favours the middle.",
+    "title_weight": "**A little Title helps some corpora a little; a lot hurts.** Its few words drown out the rest.",
+    "a": "**Evenness gains almost nothing.** Most words occur once, so a only favours the middle of the text.",
 }
 
 
