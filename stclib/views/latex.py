@@ -27,6 +27,12 @@ _OPENING = r"""\expandafter\ifx\csname @nodocument\endcsname\relax
     \ifdim\wd0>\linewidth \sbox0{\resizebox{\linewidth}{!}{\usebox0}}\fi
     \ifdim\dimexpr\ht0+\dp0>.85\textheight \sbox0{\resizebox*{!}{.85\textheight}{\usebox0}}\fi
   \fi\usebox0}"""
+# The empty rule lets a page end before a block that does not fit under a float.
+_IN_PLACE = r"""
+\par\medskip\setbox2\hbox{\begin{minipage}[b]{\linewidth}\centering
+%s
+\end{minipage}}%%
+\ifdim\dimexpr\pagetotal+\ht2+\dp2\relax>\pagegoal \newpage\fi \hrule height 0pt\penalty0 \box2 \bigskip"""
 _XELATEX = r"""\ifdefined\setfontfamily\else\errmessage{This table needs XeLaTeX and the package fontspec}\fi
 \XeTeXlinebreaklocale "zh" \XeTeXlinebreakskip=0pt plus 1pt"""
 
@@ -50,6 +56,8 @@ def latex(tables: pd.DataFrame | Sequence[Table], paragraphs: Sequence[str] = ()
     text = " ".join([*cells, *(tidy(table.caption) for table in tables), *paragraphs])
     is_unicode, fonts = needs_unicode_engine(text), fonts_for(text)
     packages = "booktabs,graphicx" + ",fontspec" * is_unicode
+    blocks = [list(_blocks(grid, table)) for table, grid in zip(tables, grids, strict=True)]
+    floats = all(len(each) == 1 for each in blocks)  # LaTeX holds only so many floats, and they would get out of order
     lines = [
         f"% !TEX program = {'xelatex' if is_unicode else 'pdflatex'}",
         "% Needs XeLaTeX: pdfLaTeX lacks some of its letters." if is_unicode else "% pdfLaTeX is enough.",
@@ -58,7 +66,7 @@ def latex(tables: pd.DataFrame | Sequence[Table], paragraphs: Sequence[str] = ()
         _OPENING % packages,
         *([_XELATEX] if is_unicode else []),
         *(_font_command(script, names) for script, names in fonts.items()),
-        *(_table(table, grid) for table, grid in zip(tables, grids, strict=True)),
+        *(_table(table, its_blocks, floats) for table, its_blocks in zip(tables, blocks, strict=True)),
         *(f"\n{{\\small\\raggedright {escaped(paragraph, _LINE / 3)}\\par\\smallskip}}" for paragraph in paragraphs),
     ]
     return "\n".join([*lines, r"\endgroup", r"\stclibEnd", ""])
@@ -71,17 +79,13 @@ def _font_command(script: str, names: Sequence[str]) -> str:
     return choice
 
 
-def _table(table: Table, grid: list[list[str]]) -> str:
-    first, *rest = (f"\\stclibFit{{{block}}}" for block in _blocks(grid, table))
+def _table(table: Table, blocks: list[str], floats: bool) -> str:
+    first, *rest = (f"\\stclibFit{{{block}}}" for block in blocks)
     caption = f"\\caption{{{escaped(tidy(table.caption), _LINE / 3)}}}\\smallskip\n" if table.caption else ""
-    if not rest:
+    if floats:
         return f"\n\\begin{{table}}[htbp]\\centering\n{caption}{first}\n\\end{{table}}"
-    # LaTeX can hold only so many floats, so a table of several blocks stays where it is.
     parts = [rf"\expandafter\def\csname @captype\endcsname{{table}}{caption}{first}", *rest]
-    return "".join(
-        f"\n\\par\\medskip\\noindent\\begin{{minipage}}{{\\linewidth}}\\centering\n{part}\n\\end{{minipage}}\\par\\medskip\n"
-        for part in parts
-    )
+    return "".join(_IN_PLACE % part for part in parts)
 
 
 def _blocks(grid: list[list[str]], table: Table) -> Iterator[str]:
@@ -89,6 +93,7 @@ def _blocks(grid: list[list[str]], table: Table) -> Iterator[str]:
     columns = list(zip(*grid, strict=True))
     is_text = [not all(map(_FIGURES.fullmatch, cells[1:])) for cells in columns]
     most = [max(map(width, cells)) for cells in columns]
+    bodies = [max(map(width, cells[1:]), default=0) for cells in columns]
     least = [
         max(
             width(cell) if row and not text else min(longest_word(cell), _LONGEST_WORD)
@@ -98,9 +103,7 @@ def _blocks(grid: list[list[str]], table: Table) -> Iterator[str]:
     ]
     least[0] = max(least[0], min(most[0], _NAMES))
     for group in _column_groups(least):
-        spare = max(0, _LINE - sum(least[column] + _GAP for column in group))
-        share = min(1, spare / max(1e-9, sum(most[column] - least[column] for column in group)))
-        widths = {column: least[column] + share * (most[column] - least[column]) + 0.01 for column in group}
+        widths = _widened({column: least[column] for column in group}, bodies, most)
         header, *rows = (
             " & ".join(_cell(cells[c], widths[c], is_text[c], row == 0, (row - 1, c) in table.bold) for c in group)
             + r" \\"
@@ -113,6 +116,18 @@ def _blocks(grid: list[list[str]], table: Table) -> Iterator[str]:
         for page in _runs(heights[1:], _LINES_ON_A_PAGE - heights[0]):
             body = [r"\toprule", header, r"\midrule", *(rows[row] for row in page), r"\bottomrule"]
             yield "\n".join([rf"\begin{{tabular}}{{@{{}}{layout}@{{}}}}", *body, r"\end{tabular}"])
+
+
+def _widened(widths: dict[int, float], *goals: list[float]) -> dict[int, float]:
+    """Spare room goes to each goal in turn, to the columns that can reach it, and the rest to the neediest."""
+    spare = max(0, _LINE - sum(widths.values()) - _GAP * len(widths))
+    for goal in goals:
+        needs = sorted((max(0, goal[column] - now), column) for column, now in widths.items())
+        for need, column in needs:
+            if need <= spare or column == needs[-1][1]:
+                widths[column] += min(need, spare)
+                spare -= min(need, spare)
+    return {column: each + 0.01 for column, each in widths.items()}
 
 
 def _column_groups(widths: list[float]) -> list[list[int]]:

@@ -82,3 +82,9 @@ def test_a_benchmark_of_many_methods(tmp_path):
 )
 def test_odd_tables(tmp_path, table):
     assert table.columns[0] in compiled(tmp_path, exports.latex(table))
+
+
+def test_a_long_table_after_a_float_that_tops_the_next_page(tmp_path):
+    before = r"\rule{1pt}{.8\textheight}\par\begin{figure}[t]\rule{1pt}{.5\textheight}\end{figure}"
+    source = exports.latex(pd.DataFrame({"Row": range(100)}))
+    compiled(tmp_path, source, (PAPER % ("10pt", "booktabs,graphicx")).replace("Text.", before))
