@@ -91,12 +91,6 @@ def read_fitted(source: str | Path | IO[bytes]) -> Fitted:
         raise StclibError(f"This model file is truncated or damaged ({error}). Save it again.") from error
 
 
-def load_model(source: str | Path | IO[bytes], **options: Any) -> Any:
-    from stclib.model import model
-
-    return model.load_model(source, **options)
-
-
 def _fitted(stored: Archive) -> Fitted:
     header = stored.header | (_VERSION_1_LACKS if stored.version == 1 else {})
     settings, labels, reading = Settings.from_dict(header["settings"]), stored.names("labels"), dict(header["reading"])
