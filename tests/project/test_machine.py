@@ -1,7 +1,9 @@
 """Any sequence of steps: each changes only what it names, and the score is that of a fresh Experiment."""
 
+import json
 import shutil
 import tempfile
+from functools import cache
 from pathlib import Path
 
 from hypothesis import Phase, settings
@@ -26,6 +28,11 @@ SPLITS = [{}, {"seed": 3}, {"test_share": 0.25}, {"folds": 3, "seed": 1}, {"fold
 CHANGES = [{"title_weight": 3}, {"a": 0}, {"scheme": "itc"}, {"stem": "english"}, {"word_pairs": True}, {"a": -1}]
 
 
+@cache
+def read(text, reading):
+    return stclib.read_corpus(named(text.encode()), **json.loads(reading))
+
+
 class Visit(RuleBasedStateMachine):
     """`frame`, `reading`, `split`, `settings` and `choice` are what the user has asked for, and was granted."""
 
@@ -38,7 +45,7 @@ class Visit(RuleBasedStateMachine):
         shutil.rmtree(self.folder)
 
     def fresh(self, reading=None, split=None):
-        corpus = stclib.read_corpus(named(self.frame), **(self.reading if reading is None else reading))
+        corpus = read(self.frame.to_csv(index=False), json.dumps(self.reading if reading is None else reading))
         return stclib.Experiment(corpus, **(self.split if split is None else split))
 
     def granted(self, step, oracle):
