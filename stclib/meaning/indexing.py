@@ -59,7 +59,8 @@ def _clipped(text: str) -> str:
 
 def _real_words(encoder: Encoder, terms: Vocabulary, stem: str | None) -> list[Vocabulary]:
     letters = pc.utf8_length(terms.terms).to_numpy()
-    wanted = np.flatnonzero((letters <= _LONGEST_WORD) & terms.is_word)
+    # Any number, and any one or two letters, is a token or nearly so.
+    wanted = np.flatnonzero((letters <= _LONGEST_WORD) & terms.is_word & ~terms.matches("^([0-9]+|[0-9a-z]{1,2})$"))
     counts, letters = encoder.token_counts(terms.names(wanted)), letters[wanted]
     is_plausible = (counts > 1) & (letters >= _LETTERS_A_TOKEN * counts)
     found = (terms.names(wanted[chosen]) for chosen in (counts == 1, is_plausible))

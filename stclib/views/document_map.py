@@ -1,6 +1,7 @@
 """The map of documents as a chart."""
 
 from copy import deepcopy
+from typing import Any
 
 import altair as alt
 import numpy as np
@@ -18,7 +19,7 @@ _NAMED_CLASSES = 20
 @built_once
 def _points() -> alt.TopLevelMixin:
     picked, is_mistake = click("document"), alt.datum.kind == _KINDS[1]
-    below = {"title": None, "orient": "bottom", "symbolOpacity": 1, "symbolStrokeWidth": 0}
+    below: dict[str, Any] = {"title": None, "orient": "bottom", "symbolOpacity": 1, "symbolStrokeWidth": 0}
     classes = alt.Legend(columns=alt.ExprRef("max(2, floor(width / 150))"), symbolLimit=_NAMED_CLASSES, **below)
     return (
         base()

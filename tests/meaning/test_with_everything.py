@@ -46,8 +46,8 @@ def test_a_real_word_unseen_in_training_counts_and_nonsense_does_not(small, monk
     assert {"truck", "trucks", "car", "cars", "vehicle", "suv", "sedan"} & set(
         neighbours.nearest_words(model, ["minivan"]).loc["minivan", "meaning"]
     )
-    nonsense = ["the blorf of wibble", "xqzvk jjwpt grrnm", "", "?!", "the of and"]
-    assert model.predict(nonsense)["predicted"].tolist() == [""] * 5
+    nonsense = ["the blorf of wibble", "xqzvk jjwpt grrnm", "", "?!", "the of and", "xq zj 1987"]
+    assert model.predict(nonsense)["predicted"].tolist() == [""] * 6
     assert small.train(MEANING.replace(meaning_weight=0, subwords=False)).explain("minivan").predicted == ""
 
 
