@@ -55,7 +55,14 @@ def slider(folder: Path) -> Row:
     turns = [[timed(move, e, s.replace(title_weight=step / 20)) for e, s in sides] for step in range(100)]
     ours, beside = map(statistics.median, zip(*turns, strict=True))
     with_it, without = (f"{1000 * seconds:.3g} ms" for seconds in (ours, beside))
-    return ("Slider move, `agnews`, centroid", with_it, without, f"{ours / beside:.2f}×", "at most 3×", ours <= 3 * beside)
+    return (
+        "Slider move, `agnews`, centroid",
+        with_it,
+        without,
+        f"{ours / beside:.2f}×",
+        "at most 3×",
+        ours <= 3 * beside,
+    )
 
 
 def memory(folder: Path, flags: str) -> Row:

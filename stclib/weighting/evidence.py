@@ -20,6 +20,7 @@ from stclib.weighting.statistics import TermStatistics
 
 _SHORT_BYTES = 3  # random letters often spell a known word this short
 _LONG_WORD = 8  # and never half the pieces of one this long
+_RECOGNISED = 0.16  # one word in six: a Chinese headline may have no more
 _TELLING_SHARE, _TELLING_DOCUMENTS = 0.75, 5
 
 
@@ -30,7 +31,7 @@ class Evidence:
     phrase_words: Vocabulary  # those of training texts that hold nothing else, such as "who are you"
 
     def found_in(self, index: Index, terms: Vocabulary, pieces: Vocabulary | None, by_meaning: bool) -> np.ndarray:
-        """A document needs a known word; or a short one, with a third of its words recognised; or to be a phrase.
+        """A document needs a known word; or a short one, with some of its words recognised; or to be a phrase.
 
         Failing those, it needs plausible unseen words: a long one, or most of its content words.
         """
@@ -52,7 +53,7 @@ class Evidence:
             plausible[-1][unseen] = _resemble(words.subset(unseen), terms, pieces)
         every, contents = _counts(doubtful, words.is_word), _counts(doubtful, content)
         recognised = every - _counts(doubtful, np.logical_and.reduce([unseen, *(~kind for kind in plausible)]))
-        enough = (_counts(doubtful, content & known) > 0) & (3 * recognised >= every)
+        enough = (_counts(doubtful, content & known) > 0) & (recognised >= _RECOGNISED * every)
         enough |= (every > 0) & (_counts(doubtful, self.phrase_words.holds(words)) == every)
         is_long = pc.utf8_length(words.terms).to_numpy() >= _LONG_WORD
         for kind in plausible:
