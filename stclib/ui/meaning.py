@@ -22,7 +22,7 @@ from stclib.ui.workspace import Workspace
 HOST.is_serving, HOST.own_encoder = runtime.exists, lambda: START.settings.meaning
 
 _UNGATED = ("Corpus", "Projects", "Method")
-_STOPPED = "meaning stopped"
+_STOPPED, _GATED = "meaning stopped", "meaning gated"
 _QUIET_SECONDS = 0.4
 _HELP = "A sentence encoder reads each text, so that a word unseen in training still counts. It runs on this machine."
 _SUITS = {
@@ -62,7 +62,7 @@ def meaning_controls(work: Workspace) -> None:
 @contextmanager
 def gate(work: Workspace) -> Iterator[None]:
     """Around a page's body, which runs only once the corpus is encoded. Any other encoding shows progress too."""
-    name = work.settings.meaning
+    name = work.held[_GATED] = work.settings.meaning
     with shown_progress(work):
         if name and work.page not in _UNGATED:
             with st.container():
@@ -106,6 +106,8 @@ def ready(work: Workspace, name: str | None) -> bool:
 
 @contextmanager
 def shown_progress(work: Workspace) -> Iterator[None]:
+    if work.settings.meaning not in (None, work.held.get(_GATED)):
+        st.rerun()  # a fragment has changed the encoder, and only the whole page passes the gate
     try:
         with reporting(_Progress(work)):
             yield
