@@ -116,5 +116,5 @@ PRESETS: dict[str, dict[str, object]] = {
     "paper": {"scheme": "improved-itc"},
     "fast": {},
     "accurate": {"subwords": True, "classifier": "blend"},
-    "meaning": {"subwords": True, "classifier": "svm", "meaning": "Xenova/all-MiniLM-L6-v2"},
+    "meaning": {"subwords": True, "classifier": "blend", "meaning": "Xenova/all-MiniLM-L6-v2"},
 }
