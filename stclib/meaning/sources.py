@@ -1,10 +1,10 @@
 """Where an encoder's files come from: the menu, the Hugging Face Hub, or a folder."""
 
-import io
 import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from threading import Event
@@ -138,9 +138,14 @@ def _hub_sizes(name: str) -> dict[str, int]:
 
 
 def _fetch(name: str, file: str, counter: Any) -> str:
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import constants, hf_hub_download
 
-    return _from_hub(name, file, lambda file: hf_hub_download(name, file, revision=_revision(name), tqdm_class=counter))
+    # Plain HTTP: the Xet transport runs in native threads, which the counter cannot stop.
+    earlier, constants.HF_HUB_DISABLE_XET = constants.HF_HUB_DISABLE_XET, True
+    try:
+        return _from_hub(name, file, partial(hf_hub_download, name, revision=_revision(name), tqdm_class=counter))
+    finally:
+        constants.HF_HUB_DISABLE_XET = earlier
 
 
 def _from_hub(name: str, file: str, request: Callable[[str], Any]) -> Any:
@@ -163,8 +168,7 @@ def _counter(received: list[float], stopped: Event) -> type:
 
     class Counter(tqdm):
         def __init__(self, *arguments: Any, **options: Any) -> None:
-            options.pop("name", None)
-            super().__init__(*arguments, **options | {"file": io.StringIO(), "disable": True})
+            super().__init__(*arguments, **options | {"disable": True})
 
         def update(self, n: float | None = 1) -> None:
             if stopped.is_set():
