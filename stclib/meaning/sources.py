@@ -160,7 +160,9 @@ def _from_hub(name: str, file: str, request: Callable[[str], Any]) -> Any:
                 "Check the name, or export the model to ONNX and name its folder."
             ) from error
         cause = next(iter(str(error).splitlines()), type(error).__name__)
-        raise StclibError(f"Cannot download {name}: {cause}. Check the network, or work without meaning.") from error
+        raise StclibError(
+            f"Cannot download {name}: {cause.rstrip('.')}. Check the network, or work without meaning."
+        ) from error
 
 
 def _counter(received: list[float], stopped: Event) -> type:
