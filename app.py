@@ -10,6 +10,7 @@ from stclib.experiment.significance import UNCLEAR
 from stclib.experiment.weight_tables import WeightTables
 from stclib.glossary import GLOSSARY, explained
 from stclib.ui import display
+from stclib.ui.meaning import gate
 from stclib.ui.navigation import link
 from stclib.ui.page import page, part
 from stclib.ui.pickers import pick_class
@@ -31,7 +32,6 @@ metric = partial(st.metric, border=True, delta_color="off", delta_arrow="off")
 
 
 def home(work: Workspace) -> None:
-    moving_controls(work)
     settings, experiment, project = work.settings, work.experiment, work.project
     result, baseline = evaluated(work), evaluated(work, plain_tfidf(settings))
     gain = work.study.remember(("gain", settings), lambda: result.gain_over(baseline))
@@ -87,7 +87,9 @@ def home(work: Workspace) -> None:
 @st.fragment
 def redrawn_alone(work: Workspace) -> None:
     with part(work):
-        home(work)
+        moving_controls(work)
+        with gate(work):
+            home(work)
 
 
 with page("Home") as workspace:
