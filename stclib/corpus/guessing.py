@@ -98,7 +98,7 @@ class Guess:
         for role in TEXT_FIELDS:
             named = self.named(role)
             self.take(role, [name for name in named if exact_role(name) and self.profiles[name].has_words])
-            self.take(role, [name for name in named if self.is_text(name)])
+            self.take(role, [name for name in self.named(role) if self.is_text(name)])
             self.take(role, [name for name in named if key_of(name) == role])
         if self.roles.get("body"):  # beside the full text, a description is a summary of it
             self.take("abstract", [name for name in self.free() if key_of(name) == "description"])

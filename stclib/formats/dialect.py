@@ -15,8 +15,7 @@ from stclib.formats.stacked_header import marked_stack
 SEPARATORS = "\t,;|"
 NO_SEPARATOR = "\uffff"  # not a character, so no text holds it
 SAMPLE_ROWS = 300
-OPENING_QUOTE = re.compile(rf"""(?m)(?:^|[{SEPARATORS}] ?)(["'])""")
-DETECTED_CHARACTERS = 2**13
+SEPARATOR_EVIDENCE, QUOTE_EVIDENCE = 2**13, 2**18  # characters, since CleverCSV is slow
 FIRST_SPACE = re.compile(r"[^\S\n]+")
 
 
@@ -70,7 +69,7 @@ def guess_dialect(sample: str, suffix: str, separator: str | None = None) -> Dia
     if separator == " " or len(separator or "") > 1:
         return Dialect(str(separator), None if separator == " " else '"')
     if separator:
-        return next(iter(_candidates(sample, [separator])), Dialect(separator))
+        return _candidates(sample, [separator])[0]
     first = next(filter(str.strip, io.StringIO(sample)), "")
     is_one_named_column = header_score([first]) > 0 and not set(first) & {*SEPARATORS}
     candidates = _candidates(sample, [mark for mark in SEPARATORS if mark in sample and separator is None])
@@ -82,29 +81,27 @@ def guess_dialect(sample: str, suffix: str, separator: str | None = None) -> Dia
 
 
 def _candidates(sample: str, separators: list[str]) -> list[Dialect]:
-    """The likeliest dialect, then each separator with the usual quotes."""
+    """A dialect for each separator, the likeliest first."""
     lines = list(islice(io.StringIO(sample), SAMPLE_ROWS))
-    dialects = [*_detected(lines, separators), *map(Dialect, separators)] if separators and lines else []
-    return [replace(dialect, padded=_is_padded(lines, dialect.separator)) for dialect in dialects]
-
-
-def _detected(lines: list[str], separators: list[str]) -> list[Dialect]:
-    head, escaped = "".join(lines)[:DETECTED_CHARACTERS], "".join(line for line in lines if '\\"' in line)
-    quotes = Counter(OPENING_QUOTE.findall("".join(lines)))
-    usual = "'" if quotes["'"] > quotes['"'] else '"'
-    named = [mark for mark in separators if mark in lines[0] and header_score(lines[0].split(mark))]
-    if len(named) == 1 and usual == '"' and not escaped:  # nothing is in doubt, and importing takes 0.3 s
-        return [Dialect(named[0])]
+    head = "".join(lines)
+    dialects = [Dialect(mark, _usual_quote(head, mark), padded=_is_padded(lines, mark)) for mark in separators]
+    has_odd_quotes = '\\"' in head or any(each.quote == "'" for each in dialects)
+    named = [each for each in dialects if header_score(head.partition("\n")[0].split(each.separator)) > 1]
+    if not dialects or (named and not has_odd_quotes):  # nothing is in doubt, and importing takes 0.3 s
+        return dialects
     from clevercsv import Detector
 
-    if '\\"' not in head:  # in long rows, the first escaped quote may come late
-        head = head[: head.rfind("\n") + 1 or None] + escaped[:DETECTED_CHARACTERS]
+    head = head[: QUOTE_EVIDENCE if has_odd_quotes else SEPARATOR_EVIDENCE]
     found = Detector().detect(head.replace("\0", ""), delimiters=separators)
     if not found or found.delimiter not in separators:  # it gives up on a tie
-        return [Dialect(mark, usual) for mark in separators]
+        return dialects
     # It also offers ~ as a quote and any punctuation as an escape, which no program writes.
-    quote = found.quotechar if found.quotechar in ("'", '"') else '"'
-    return [Dialect(found.delimiter, quote, "\\" if found.escapechar == "\\" else None)]
+    quote, escape = "'" if found.quotechar == "'" else '"', "\\" if found.escapechar == "\\" else None
+    return [replace(dialects.pop(separators.index(found.delimiter)), quote=quote, escape=escape), *dialects]
+
+
+def _usual_quote(head: str, separator: str) -> str:
+    return max("\"'", key=lambda quote: len(re.findall(f"(?m)(?:^|{re.escape(separator)} ?){quote}", head)))
 
 
 def _is_padded(lines: list[str], separator: str) -> bool:

@@ -55,9 +55,12 @@ def read_parquet(file: File, budget: UnpackBudget) -> Table:
     columns = [pa.chunked_array(piece, pa.large_string()) for piece in pieces]
     for column in columns:
         column.validate(full=True)  # a damaged file may hold text that is not UTF-8
-    frame = frame_of(column_names(parquet.schema_arrow.names), columns)
+    names = column_names(parquet.schema_arrow.names)
+    frame = frame_of(names, columns)
     frame = frame.drop(columns=[name for name in frame if name.startswith("__index_level_")])
-    return Table(file.name, with_lists_joined(frame), np.arange(1, len(frame) + 1))
+    kinds = zip(names, parquet.schema_arrow.types, strict=True)
+    nested = [name for name, kind in kinds if pa.types.is_nested(kind) or isinstance(kind, pa.BaseExtensionType)]
+    return Table(file.name, with_lists_joined(frame, nested), np.arange(1, len(frame) + 1))
 
 
 def _expanded_size(column: pa.Array) -> int:

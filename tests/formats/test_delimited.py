@@ -137,6 +137,12 @@ def test_paragraphs_that_start_alike_are_not_mistaken_for_rows(body):
     assert (documents(corpus), corpus.notes) == (rows, ())
 
 
+def test_long_texts_in_single_quotes():
+    rows = [[label, (body + " ") * 70 + "; the end" * (n % 3 == 2)] for n, (label, _, body) in enumerate(ROWS)]
+    table = read_table(upload(delimited(rows, delimiter=";", quotechar="'")))
+    assert table.frame.to_numpy().tolist() == rows
+
+
 def test_backslashes_may_escape_quotes():
     corpus = read_corpus(upload('label,text\na,"say \\"hi\\", then go"\nb,"plain"\n'))
     assert corpus.texts["body"].tolist() == ['say "hi", then go', "plain"]
