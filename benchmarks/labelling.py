@@ -25,9 +25,15 @@ COLUMNS = Columns("label", "title", "abstract", "body")
 READING = {f"{role}_column": name or "" for role, name in asdict(COLUMNS).items()}
 
 
-def drawn(frame: pd.DataFrame, seed: int) -> pd.DataFrame:
+def drawn(frame: pd.DataFrame, choice: str, seed: int) -> pd.DataFrame:
     """The different texts of twelve classes, shuffled."""
-    classes = np.random.default_rng(seed).permutation(sorted(set(frame["label"])))[:CLASSES]
+    sizes = frame.groupby("label").size()
+    order = (
+        np.argsort(-sizes, kind="stable")
+        if choice == "largest"
+        else np.random.default_rng(seed).permutation(len(sizes))
+    )
+    classes = sizes.index[order][:CLASSES]
     texts = frame[frame["label"].isin(classes)].drop_duplicates(["title", "abstract", "body"])
     return texts.sample(frac=1, random_state=seed, ignore_index=True).head(MOST_TEXTS)
 
@@ -90,6 +96,7 @@ def main() -> None:
     parser = parser_with_folder(__doc__)
     parser.add_argument("part", choices=["doubts", "picks"])
     parser.add_argument("--corpora", nargs="+", default=["banking77", "stackoverflow"])
+    parser.add_argument("--classes", choices=["largest", "random"], default="largest", help="which twelve")
     parser.add_argument("--preset", default="accurate")
     parser.add_argument("--seeds", type=int, default=10)
     given = parser.parse_args()
@@ -99,7 +106,10 @@ def main() -> None:
     print_header(["Corpus", *(doubts_header if is_doubts else picks_header)])
     for name in given.corpora:
         frame, measure = frame_of(load(given.folder, name)), errors_found if is_doubts else picks_against_random
-        runs = 100 * np.array([measure(drawn(frame, seed), settings, seed) for seed in range(given.seeds)]).T
+        runs = (
+            100
+            * np.array([measure(drawn(frame, given.classes, seed), settings, seed) for seed in range(given.seeds)]).T
+        )
         means = [f"{column.mean():.1f}" for column in runs]
         print_row([f"`{name}`", *(means if is_doubts else [*means[:2], gain(*runs[:2]), *means[2:], gain(*runs[2:])])])
 
