@@ -14,7 +14,8 @@ from stclib.meaning import sources
 from stclib.meaning.language import is_english, language_warning
 from stclib.meaning.progress import reporting
 from stclib.meaning.sources import ENGLISH, HOST, MENU, MULTILINGUAL
-from stclib.ui.controls import action, bound, setting
+from stclib.settings import text_options
+from stclib.ui.controls import action, bound, is_fragment_run, setting
 from stclib.ui.launch import START
 from stclib.ui.text import literal, notice
 from stclib.ui.workspace import Workspace
@@ -62,7 +63,7 @@ def meaning_controls(work: Workspace) -> None:
 @contextmanager
 def gate(work: Workspace) -> Iterator[None]:
     """Around a page's body, which runs only once the corpus is encoded. Any other encoding shows progress too."""
-    name = work.held[_GATED] = work.settings.meaning
+    name, was_pending = work.settings.meaning, is_pending(work)
     with shown_progress(work):
         if name and work.page not in _UNGATED:
             with st.container():
@@ -73,7 +74,19 @@ def gate(work: Workspace) -> Iterator[None]:
                     _offer_to_go_without(work)
                     st.stop()
                 work.experiment.index(work.settings)
+            work.held[_GATED] = _encoding(work)
+            if was_pending and work.page == "Home":
+                st.rerun()  # its fragment takes its controls back from the sidebar
         yield
+
+
+def is_pending(work: Workspace) -> bool:
+    """Whether the gate may have work to do. That must be outside any fragment, where a click cannot stop a run."""
+    return bool(work.settings.meaning) and work.held.get(_GATED) != _encoding(work)
+
+
+def _encoding(work: Workspace) -> object:
+    return work.study.serial, text_options(work.settings)
 
 
 def ready(work: Workspace, name: str | None) -> bool:
@@ -106,7 +119,7 @@ def ready(work: Workspace, name: str | None) -> bool:
 
 @contextmanager
 def shown_progress(work: Workspace) -> Iterator[None]:
-    if work.settings.meaning not in (None, work.held.get(_GATED)):
+    if is_fragment_run() and is_pending(work):
         st.rerun()  # a fragment has changed the encoder, and only the whole page passes the gate
     try:
         with reporting(_Progress(work)):

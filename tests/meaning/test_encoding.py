@@ -1,8 +1,6 @@
 import numpy as np
-import onnxruntime
 import pandas as pd
 import pytest
-from tokenizers import Tokenizer
 
 import stclib
 from stclib import Settings
@@ -29,6 +27,9 @@ def meaning_of(texts, **options):
 
 def by_hand(zones, weights):
     """Each zone is tokenised apart, so that no offset is used."""
+    import onnxruntime
+    from tokenizers import Tokenizer
+
     files = files_at_hand(ENGLISH)
     tokeniser = Tokenizer.from_file(str(files.tokeniser))
     tokeniser.no_padding()
