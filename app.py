@@ -10,7 +10,6 @@ from stclib.experiment.significance import UNCLEAR
 from stclib.experiment.weight_tables import WeightTables
 from stclib.glossary import GLOSSARY, explained
 from stclib.ui import display
-from stclib.ui.meaning import gate
 from stclib.ui.navigation import link
 from stclib.ui.page import page, part
 from stclib.ui.pickers import pick_class
@@ -88,8 +87,7 @@ def home(work: Workspace) -> None:
 def redrawn_alone(work: Workspace) -> None:
     with part(work):
         moving_controls(work)
-        with gate(work):
-            home(work)
+        home(work)
 
 
 with page("Home") as workspace:

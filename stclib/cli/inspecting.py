@@ -4,12 +4,12 @@ from typing import Annotated
 
 import typer
 
-from stclib.catalogue import SELECTORS
+from stclib.catalogue import SELECTORS, usable_selectors
 from stclib.cli import terminal
 from stclib.cli.opening import open_experiment
 from stclib.cli.options import AsJson, Files, Flags, settings_from
 from stclib.errors import StclibError
-from stclib.settings import Settings, kept_count, needs_labels
+from stclib.settings import kept_count, scheme_needs_labels
 
 
 def weights(files: Files, reading: Flags, choices: Flags) -> None:
@@ -54,11 +54,12 @@ def cluster(
     from stclib.experiment import clustering
     from stclib.views import tables
 
-    if (kept := choices.get("saved")) and "settings" not in choices and needs_labels(kept):
-        # A project's settings were chosen for classifying.
-        select = None if kept.select and SELECTORS[kept.select].needs_labels else kept.select
-        choices = choices | {"saved": kept.replace(scheme=clustering.SCHEME, select=select)}
-    settings = settings_from(choices, Settings(scheme=clustering.SCHEME))
+    settings = settings_from(choices)
+    if not choices.keys() & {"scheme", "settings", "local_formula", "global_formula"}:
+        # The defaults, a preset or a project: all were chosen for classifying.
+        keeps_selector = "select" in choices or settings.select in usable_selectors(labels=False)
+        scheme = clustering.SCHEME if scheme_needs_labels(settings) else settings.scheme
+        settings = settings.replace(scheme=scheme, select=settings.select if keeps_selector else None)
     experiment = open_experiment(files, reading, seeding)
     found = clustering.cluster(
         experiment.whole_set(settings), settings, clustering.count_from(clusters), experiment.seed

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import stclib
 from stclib.cli.options import Flags, reading_from
 from stclib.errors import StclibError
+from stclib.files import check_writable
 
 if TYPE_CHECKING:
     from stclib.experiment.experiment import Experiment
@@ -17,7 +18,6 @@ def open_experiment(files: list[str], reading: Flags, split: Flags | None = None
 
 def check_output(path: Path, files: list[str], reading: Flags, settings: Path | None = None) -> None:
     """Before any long work: the output has somewhere to go, and would not replace an input."""
-    if path.is_dir() or not path.resolve().parent.is_dir():
-        raise StclibError(f"Cannot write {path}: it is a folder, or its folder does not exist.")
+    check_writable(path)
     if any(path.resolve() == Path(name).resolve() for name in [*files, *reading.get("test", []), settings] if name):
         raise StclibError(f"{path} is an input, and would be overwritten. Choose another name.")

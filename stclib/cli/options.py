@@ -143,13 +143,13 @@ def _take_saved_choices(values: dict[str, Any]) -> None:
         values[group] = {name: value for name, value in saved.items() if name in unsaid} | values[group]
 
 
-def settings_from(choices: Flags, start: Settings | None = None) -> Settings:
-    """Flags override the settings file or preset, which overrides `start`."""
+def settings_from(choices: Flags) -> Settings:
+    """Flags override the settings file or preset, which overrides a project's settings."""
     changes = dict(choices)
     if "settings" in changes and "preset" in changes:
         raise StclibError("Give --settings or --preset, not both. Other flags can change either.")
     changes.pop("settings", None)
-    start = changes.pop("saved", None) or start
+    start = changes.pop("saved", None)
     if "preset" in changes:
         start = Settings.preset(changes.pop("preset"))
     if changes.keys() & {"local_formula", "global_formula"}:

@@ -41,7 +41,8 @@ def train(files: Files, output: Output, reading: Flags, choices: Flags) -> None:
     with terminal.progress("Calibrating") as progress:
         model.calibration(progress)
     model.save(output)
-    terminal.notes([*experiment.corpus.notes, *model.notes])
+    training = (experiment.whole_set if experiment.trains_on_all else experiment.training_set)(settings)
+    terminal.notes([*experiment.corpus.notes, *training.notes(settings), *model.notes])
     terminal.saved(output, f": {len(model.labels):,} classes, fitted on {experiment.training_summary}")
 
 

@@ -30,7 +30,7 @@ def without_known_rows(
         found = _copies(groups[earlier]).get_indexer(_copies(groups[own]))
         known, firsts = own[found >= 0], earlier[found[found >= 0]]
         stays[known] = False
-        note = f"{file.name} added {counted(len(own) - len(known), 'row')}; {len(known):,} were already there."
+        note = f"{file.name} added {counted(len(own) - len(known), 'row')}; already there: {len(known):,}."
         notes.append(note + ("" if labels is None else _fill_labels(labels, firsts, known)))
     frame = table.frame if labels is None else table.frame.assign(**{str(labels.name): labels})
     frame = frame[stays].reset_index(drop=True)

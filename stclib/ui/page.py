@@ -2,7 +2,7 @@
 
 import gc
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
@@ -37,7 +37,7 @@ def page(name: str, *, needs_labels: bool = True) -> Iterator[Workspace]:
                 sidebar(work)
             if needs_labels and work.corpus.codes is None:
                 _ask_for_labels(work)
-            with nullcontext() if name == "Home" else gate(work):  # Home's fragment can change the encoder
+            with gate(work):
                 yield work
         except StclibError as error:
             notice("error", str(error))

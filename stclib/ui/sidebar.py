@@ -10,7 +10,7 @@ from stclib.settings import Settings, scheme_of
 from stclib.ui.controls import action, setting
 from stclib.ui.corpus_picker import corpus_picker
 from stclib.ui.formulas import scheme_picker
-from stclib.ui.meaning import meaning_controls
+from stclib.ui.meaning import is_pending, meaning_controls
 from stclib.ui.settings_file import settings_file_panel
 from stclib.ui.sliders import preset_picker, sliders
 from stclib.ui.term_options import selection_panel, text_options_panel
@@ -26,7 +26,7 @@ def sidebar(work: Workspace) -> None:
         if name in shown:
             # Each in a container of its own, so that one which grows does not shift, and so rebuild, the others.
             place = st.container()
-            if work.page == "Home" and control in _MOVING:
+            if work.page == "Home" and control in _MOVING and not is_pending(work):
                 work.held[name] = place
                 place.empty()  # a fragment can only fill a container that has been written to
             else:

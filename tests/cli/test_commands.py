@@ -53,6 +53,11 @@ def test_help_names_a_flag_for_every_setting(run, monkeypatch):
     assert [name for name in SETTING_NAMES if f"--{name.replace('_', '-')} " not in printed] == []
 
 
+def test_cluster_takes_a_preset_with_a_scheme_that_needs_no_labels(run):
+    printed = json.loads(run("cluster", TICKETS, "--preset", "accurate", "--json").out)
+    assert printed["settings"] == Settings.preset("accurate").replace(scheme="itc").to_dict()
+
+
 def test_flags_override_a_preset(run):
     printed = json.loads(run("evaluate", NEWS, "--preset", "accurate", "--no-subwords", "--json").out)
     assert printed["settings"] == Settings(classifier="blend").to_dict()

@@ -74,7 +74,7 @@ def test_a_page_shows_only_the_controls_that_affect_it():
     ("query", "frame", "step"),
     [
         ({}, None, "Learn"),
-        ({"title_weight": "1.25"}, None, "Tune"),
+        ({"sample": "headlines_en", "title_weight": "1.25"}, None, "Tune"),
         ({"sample": "news_en", "title_weight": "5"}, None, "Compare"),
         ({"sample": "tickets_partly_en"}, None, "Label"),
         ({}, random_frame(0, 24, signal=0.9), "Corpus"),

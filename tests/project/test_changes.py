@@ -112,7 +112,7 @@ def test_a_later_file_adds_only_new_rows_and_earlier_labels_stay():
     intake.reread(work, work.source.adding([named(later[["body", "title", "abstract", "label"]], encoding="utf-16")]))
     assert len(work.corpus) == 62
     assert labels_by_text(work.corpus) == dict(zip(FRAME["body"], FRAME["label"], strict=True)) | {FRAME["body"][7]: A}
-    assert "added 21 rows; 41 were already there. Of those, 1 had no label" in work.project.table.notes[-1]
+    assert "added 21 rows; already there: 41. Of those, 1 had no label" in work.project.table.notes[-1]
     assert "gives 1 row another label" in work.project.table.notes[-1]
 
 
