@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 
 from stclib.corpus.corpus import TEXT_FIELDS, Columns
-from stclib.corpus.guessing import TOOL_FIELDS, Guess
+from stclib.corpus.guessing import Guess
 from stclib.errors import StclibError
 from stclib.formats.names import SCREENING, SURE_LABELS, exact_role, is_bookkeeping, key_of
 from stclib.formats.table import Table
@@ -79,7 +79,7 @@ def rival_labels(table: Table, columns: Columns) -> list[str]:
     is_sure = key_of(columns.label) in (*SURE_LABELS, *SCREENING) and not guess.is_sparse_tags(columns.label)
     if columns.label != table.stated_label and not is_sure:
         rivals += [
-            n for n in guess.label_candidates() if key_of(n) not in TOOL_FIELDS and not guess.profiles[n].is_patchy
+            n for n in guess.label_candidates() if not guess.is_tool_field(n) and not guess.profiles[n].is_patchy
         ]
     elif key_of(columns.label) in SCREENING:
         rivals = [name for name in rivals if key_of(name) in (*SURE_LABELS, *SCREENING)]

@@ -17,6 +17,7 @@ from stclib.formats.table import Table
 TAG_WORDS = {"labels", "tag", "tags"}
 # What survey and labelling tools record about each answer.
 TOOL_FIELDS = {"finished", "progress", "distributionchannel", "userlanguage", "annotator", "collectorid"}
+TRACKER_FIELDS = {"assignee", "assignees", "reporter", "milestone", "issuekey", "sprint"}
 
 
 class Guess:
@@ -56,6 +57,10 @@ class Guess:
             if None not in parts and {"train", "test"} <= parts and key_of(name) not in SURE_LABELS:
                 self.take("split", [name])
 
+    def is_tool_field(self, name: str) -> bool:
+        is_qualtrics = "distributionchannel" in map(key_of, self.profiles)  # whose status tells previews from answers
+        return key_of(name) in TOOL_FIELDS or (is_qualtrics and key_of(name) in ("status", "responsetype"))
+
     def is_sparse_tags(self, name: str) -> bool:
         return bool(TAG_WORDS & {*words_of(name)}) and self.profiles[name].filled < 0.6 * len(self.table)
 
@@ -67,8 +72,9 @@ class Guess:
             return named
         full = [n for n in named if not profiles[n].is_patchy and profiles[n].could_be_label]
         if not full:  # but "labels" may be the start of someone's labelling
-            full = self.label_candidates()
-            sparse = [name for name in sparse if key_of(name) not in SURE_LABELS]
+            is_tracker = not TRACKER_FIELDS.isdisjoint(map(key_of, profiles))
+            full = [name for name in self.label_candidates() if name not in sparse]
+            sparse = [n for n in sparse if is_tracker or profiles[n].is_list or key_of(n) not in SURE_LABELS]
         return [name for name in named if name not in sparse] if full else named
 
     def label_by_name(self, labelled: bool) -> None:
@@ -113,7 +119,7 @@ class Guess:
     def _label_order(self, name: str) -> tuple[bool, ...]:
         profile = self.profiles[name]
         return (
-            key_of(name) in TOOL_FIELDS,
+            self.is_tool_field(name),
             profile.is_patchy,
             len(profile.values) > 0.2 * profile.filled,
             not profile.has_words,

@@ -19,6 +19,7 @@ from stclib.errors import StclibError
 from stclib.formats.files import ReadOptions, explained, load_path, load_stream, name_of
 from stclib.formats.limits import UnpackBudget
 from stclib.formats.members import folder_members
+from stclib.formats.references import with_decisions
 from stclib.formats.table import Table, are_blank
 from stclib.formats.typed_columns import read_frame
 from stclib.wording import quoted
@@ -98,7 +99,7 @@ def _read_part(part: Any, options: ReadOptions) -> Table:
             )
     if are_blank(table.frame.head(1)).all() and are_blank(table.frame).all():
         raise StclibError(f"{name} has no rows of data. Check that the export worked, or choose another file.")
-    return table.read_as(name=name)
+    return with_decisions(table).read_as(name=name)
 
 
 def read_corpus(

@@ -9,10 +9,14 @@ from stclib.errors import StclibError
 from stclib.formats.cells import cell_text
 from stclib.formats.decoding import EncodedText
 from stclib.formats.files import ReadOptions
+from stclib.formats.names import key_of
 from stclib.formats.table import Table, collect, column_names, frame_of
 
 OPENING = re.compile(r"(?:\s*+%.*\n)*+\s*@relation\s", re.IGNORECASE)
-DATE_TYPE = re.compile(r"""(?i)^(@attribute (?:'[^']*'|"[^"]*"|\S+))\s+date\b.*""")
+QUOTED = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'"""
+COMMENT = re.compile(rf"({QUOTED})|\s%.*")
+GAP = re.compile(rf"({QUOTED})|(?<=[^\s,])\s++(?=[^\s,])")
+ATTRIBUTE = re.compile(rf"(?i)@attribute\s+({QUOTED}|[^\s{{]+)\s*(.*)")
 STRAY_BACKSLASH = re.compile(r"""(\\[\\'"tnrbf%u0-9])|\\""")
 ROW_WEIGHT = re.compile(r",\s*\{[\d.]+\}\s*$")
 
@@ -22,7 +26,8 @@ def is_arff(start: str, suffix: str) -> object:
 
 
 def read_arff(text: EncodedText, options: ReadOptions) -> Table:
-    """Rows are numbered from 1. As in Weka, the last attribute is the class."""
+    """Rows are numbered from 1. As in Weka, the last attribute is the class, unless another is named so."""
+    text.check_rows(r"[ \t]*+[^\s%@]")
     line_number = 0
 
     def lines() -> Iterator[str]:
@@ -44,13 +49,18 @@ def read_arff(text: EncodedText, options: ReadOptions) -> Table:
         ) from None
     names, last = column_names([name for name, _ in found["attributes"]]), found["attributes"][-1][1]
     is_class = isinstance(last, list) and set(last) != {"0", "1"}  # which may be one of several one-hot columns
+    is_class = is_class and "class" not in map(key_of, names[:-1])
     return Table(
         text.name, frame_of(names[: len(columns)], columns), rows, stated_label=names[-1] if is_class else None
     )
 
 
 def _simplified(line: str) -> str:
-    """liac-arff wants a space after a keyword, and knows no dates, row weights or backslashes that escape nothing."""
-    if line.lstrip().startswith("@"):
-        return DATE_TYPE.sub(r"\1 string", " ".join(line.split(maxsplit=1)).strip())
-    return STRAY_BACKSLASH.sub(lambda match: match[1] or "\\\\", ROW_WEIGHT.sub("", line))
+    """Weka allows what liac-arff does not: dates, row weights, comments after values, and spaces for commas."""
+    line = COMMENT.sub(r"\1", line).strip()
+    if attribute := ATTRIBUTE.match(line):
+        return f"@attribute {attribute[1]} {'string' if attribute[2].lower().startswith('date') else attribute[2]}"
+    if line.startswith(("@", "%")):
+        return "@relation any" if line.lower().startswith("@relation") else line
+    line = STRAY_BACKSLASH.sub(lambda match: match[1] or "\\\\", ROW_WEIGHT.sub("", line))
+    return line if line.startswith("{") else GAP.sub(lambda match: match[1] or ",", line)

@@ -1,6 +1,7 @@
 """BibTeX, parsed by bibtexparser, with its LaTeX made plain text by pylatexenc."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -11,8 +12,11 @@ from stclib.formats.references import reference_table
 from stclib.formats.table import Table
 from stclib.wording import SHOWN, counted, listed
 
-ENTRY = r"@[A-Za-z]+\s*[{(]\s*[^\s,{}]*\s*,\s*[\w-]+\s*="
+ENTRY = r"@[A-Za-z]+\s*[{(](?:[^\n,{}=]*,|\s*[^\s,{}=]*\s*,)?\s*[\w-]+\s*="
+NO_KEY = re.compile(r"(?im)^([ \t]*+@(?!string)[a-z]+\s*\{)(?=\s*[\w-]+\s*=)")  # as EndNote writes
 OPENING = re.compile(rf"(?:\s*+(?:%|@(?i:string|comment|preamble)).*\n)*+(?:\s*+.*\n){{0,8}}?\s*{ENTRY}")
+# pylatexenc drops the words within some of these, and fails on a link.
+STYLE = re.compile(r"\\(?:text(?:tt|sf|up|md|normal|superscript|subscript)|mbox|href\{[^{}]*\})(?=\{)")
 # Exports leave these bare, where LaTeX would take the rest of an abstract for a comment or for mathematics.
 BARE_SIGN = re.compile(r"(?<!\\)(?:[%&#]|\$(?=\d))")
 FIELDS = {
@@ -39,18 +43,19 @@ def read_bibtex(text: EncodedText, options: ReadOptions) -> Table:
 
     def plain(value: str) -> str:
         # pylatexenc is slow, and most values need no more than their braces dropped.
-        bare = latex.latex_to_text(BARE_SIGN.sub(r"\\\g<0>", value)) if "\\" in value else re.sub("[{}]", "", value)
-        return " ".join(bare.split())
+        if "\\" in (value := STYLE.sub("", value)):
+            with suppress(LookupError, TypeError, AttributeError):  # a command that lacks its arguments
+                return " ".join(latex.latex_to_text(BARE_SIGN.sub(r"\\\g<0>", value)).split())
+        return " ".join(re.sub("[{}]", "", value).split())
 
     def fields(entry: Any) -> dict[str, str]:
         values = {field.key.lower(): str(field.value) for field in entry.fields}
         found = {column: next(filter(None, map(values.get, keys.split())), "") for column, keys in FIELDS.items()}
         return {column: plain(value) for column, value in found.items()} | {"kind": entry.entry_type, "id": entry.key}
 
-    limits.check_shape(text.name, text.data.count(b"\n@"), 1)
+    text.check_rows("@")
     limits.check_parsed_whole(text.name, len(text.data))
-    source = text.open().read()
-    library = bibtexparser.parse_string(source)
+    library = bibtexparser.parse_string(NO_KEY.sub(r"\1,", text.open().read()))
     entries, broken = [], []
     for block in library.blocks:
         if isinstance(block, bibtexparser.model.Entry):

@@ -39,6 +39,13 @@ class EncodedText:
     def start(self, characters: int) -> str:
         return self.open().read(characters)
 
+    def check_rows(self, opening: str) -> None:
+        """Refuses too many lines that start with this pattern, before a slow parser reads them."""
+        stream, rows = self.open(), 0
+        while block := stream.read(BLOCK_CHARACTERS) + stream.readline(BLOCK_CHARACTERS):
+            rows += len(re.findall(f"\n{opening}", f"\n{block}"))
+            limits.check_shape(self.name, rows, 1)
+
     def lines(self, longest: int = limits.MAX_ROW_CHARACTERS) -> Iterator[str]:
         """Refuses an endless line before it is in memory."""
 

@@ -15,7 +15,7 @@ from stclib.formats.stacked_header import marked_stack
 SEPARATORS = "\t,;|"
 NO_SEPARATOR = "\uffff"  # not a character, so no text holds it
 SAMPLE_ROWS = 300
-SEPARATOR_EVIDENCE, QUOTE_EVIDENCE = 2**13, 2**18  # characters, since CleverCSV is slow
+TIE_EVIDENCE = 2**13  # characters, since CleverCSV is slow
 FIRST_SPACE = re.compile(r"[^\S\n]+")
 
 
@@ -65,48 +65,46 @@ def sample_rows(sample: str, dialect: Dialect) -> tuple[list[list[str]], int]:
 
 
 def guess_dialect(sample: str, suffix: str, separator: str | None = None) -> Dialect:
-    """CleverCSV finds a table in any prose with commas, so whether there is one is judged here."""
+    """CleverCSV finds a table in any prose with commas, so it only chooses among separators that fit alike."""
     if separator == " " or len(separator or "") > 1:
         return Dialect(str(separator), None if separator == " " else '"')
     if separator:
-        return _candidates(sample, [separator])[0]
+        return _with_quotes(sample, separator)
     first = next(filter(str.strip, io.StringIO(sample)), "")
     is_one_named_column = header_score([first]) > 0 and not set(first) & {*SEPARATORS}
-    candidates = _candidates(sample, [mark for mark in SEPARATORS if mark in sample and separator is None])
+    candidates = [_with_quotes(sample, mark) for mark in SEPARATORS if mark in sample and separator is None]
     evidence = {dialect: _evidence(sample, dialect, suffix) for dialect in candidates}
-    if max(evidence.values(), default=0) > (2 if is_one_named_column else 0):
-        return max(evidence, key=evidence.__getitem__)
+    if (most := max(evidence.values(), default=0)) > (2 if is_one_named_column else 0):
+        return _likeliest(sample, {each.separator: each for each in candidates if evidence[each] == most})
     # In a plain list of texts, quotes are part of the text.
     return Dialect(NO_SEPARATOR, '"' if is_one_named_column or suffix in (".csv", ".tsv", "") else None)
 
 
-def _candidates(sample: str, separators: list[str]) -> list[Dialect]:
-    """A dialect for each separator, the likeliest first."""
-    lines = list(islice(io.StringIO(sample), SAMPLE_ROWS))
-    head = "".join(lines)
-    dialects = [Dialect(mark, _usual_quote(head, mark), padded=_is_padded(lines, mark)) for mark in separators]
-    has_odd_quotes = '\\"' in head or any(each.quote == "'" for each in dialects)
-    named = [each for each in dialects if header_score(head.partition("\n")[0].split(each.separator)) > 1]
-    if not dialects or (named and not has_odd_quotes):  # nothing is in doubt, and importing takes 0.3 s
-        return dialects
+def _likeliest(sample: str, dialects: dict[str, Dialect]) -> Dialect:
+    first, *others = dialects.values()
+    if not others:
+        return first
     from clevercsv import Detector
 
-    head = head[: QUOTE_EVIDENCE if has_odd_quotes else SEPARATOR_EVIDENCE]
-    found = Detector().detect(head.replace("\0", ""), delimiters=separators)
-    if not found or found.delimiter not in separators:  # it gives up on a tie
-        return dialects
-    # It also offers ~ as a quote and any punctuation as an escape, which no program writes.
-    quote, escape = "'" if found.quotechar == "'" else '"', "\\" if found.escapechar == "\\" else None
-    return [replace(dialects.pop(separators.index(found.delimiter)), quote=quote, escape=escape), *dialects]
+    found = Detector().detect(sample[:TIE_EVIDENCE].replace("\0", ""), delimiters=list(dialects))
+    return dialects.get(found.delimiter or "", first) if found else first
 
 
-def _usual_quote(head: str, separator: str) -> str:
-    return max("\"'", key=lambda quote: len(re.findall(f"(?m)(?:^|{re.escape(separator)} ?){quote}", head)))
+def _with_quotes(sample: str, separator: str) -> Dialect:
+    """Not CleverCSV's choice, which can be a text's apostrophes."""
 
+    def faults(dialect: Dialect) -> int:
+        rows, failures = sample_rows(sample, dialect)
+        return failures + len(rows) - max(Counter(map(len, rows)).values(), default=0)
 
-def _is_padded(lines: list[str], separator: str) -> bool:
-    spaced = [line.partition(separator)[2].startswith(" ") for line in lines if separator in line]
-    return separator != "\t" and sum(spaced) >= 0.8 * len(spaced) > 0
+    lines = [line for line in islice(io.StringIO(sample), SAMPLE_ROWS) if separator in line]
+    spaced = sum(line.partition(separator)[2].startswith(" ") for line in lines)
+    plain = Dialect(separator, padded=separator != "\t" and spaced >= 0.8 * len(lines) > 0)
+    options = [plain, replace(plain, escape="\\")] if '\\"' in sample else [plain]
+    single, double = (len(re.findall(f"(?m)(?:^|{re.escape(separator)} ?){mark}", sample)) for mark in "'\"")
+    if single > double:  # and first if every row is quoted, though no cell may need it
+        options.insert(0 if single >= len(lines) else len(options), replace(plain, quote="'"))
+    return min(options, key=faults)
 
 
 def _evidence(sample: str, dialect: Dialect, suffix: str) -> int:

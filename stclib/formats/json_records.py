@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice, zip_longest
+from operator import length_hint
 from typing import Any
 
 from stclib.formats import limits
@@ -36,7 +37,9 @@ def read_json(text: EncodedText, options: ReadOptions) -> Table:
     is_array, items = json_values(text)
     first = list(islice(items, 2))
     if len(first) == 1 and isinstance(first[0][1], dict) and not is_array and not is_task(first[0][1]):
-        items = enumerate(_rows_within(first.pop()[1], notes), 1)
+        rows = _rows_within(first.pop()[1], notes)
+        limits.check_shape(text.name, length_hint(rows), 1)
+        items = enumerate(rows, 1)
         first = list(islice(items, 2))
     items = chain(first, items)
     if first and isinstance(first[0][1], list):

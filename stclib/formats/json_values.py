@@ -5,8 +5,12 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
 from stclib.errors import StclibError
+from stclib.formats import limits
 from stclib.formats.decoding import EncodedText
+from stclib.threads import slices
 
 # Parsed whole, a value takes around ten times the memory of its text.
 MAX_WHOLE_BYTES = 2**27
@@ -15,6 +19,7 @@ MAX_WHOLE_ITEMS = 10_000_000
 DECODER = json.JSONDecoder(parse_int=str, parse_float=str, strict=False)
 GAP = re.compile(r"(?:[\s,\ufeff]+|(?://|```)[^\n]*\n?)*")
 ARRAY_PER_LINE = re.compile(r'\[(?:"(?:[^"\\\n]|\\.)*+"|[^"\[\]{}\n])*+\][ \t]*\n\s*\[')
+NOT_MARKS = bytes(set(range(256)) - set(b'"[]{}'))
 Item = tuple[int, Any]
 
 
@@ -23,13 +28,29 @@ def json_values(text: EncodedText) -> tuple[bool, Iterator[Item]]:
     start = text.start(2**20)
     at = _past_gap(start, 0)
     is_array = start.startswith("[", at) and not ARRAY_PER_LINE.match(start, at)
-    if len(text.data) <= MAX_WHOLE_BYTES and sum(map(text.data.count, b",[{")) <= MAX_WHOLE_ITEMS:
+    brackets = sum(map(text.data.count, b"[{"))
+    if brackets > limits.MAX_DOCUMENTS and text.encoding.lower().startswith(("utf-8", "ascii")):
+        _check_rows(text, int(is_array))
+    if len(text.data) <= MAX_WHOLE_BYTES and brackets + text.data.count(b",") <= MAX_WHOLE_ITEMS:
         return is_array, _values(text.name, text.open().read(), 1, is_array)
     if is_array:
         return True, _streamed(text)
     if not start[at:].partition("\n")[0].rstrip(" \t,").endswith(("}", "]", '"')):
         raise _too_large(text.name)
     return False, (item for n, line in enumerate(text.lines(), 1) for item in _values(text.name, line, n, False))
+
+
+def _check_rows(text: EncodedText, depth: int) -> None:
+    """Counts the brackets that open at this depth, which is far quicker than parsing what they hold."""
+    marks = text.data.replace(b"\\\\", b"").replace(b'\\"', b"").translate(None, NOT_MARKS)
+    rows = quotes = 0
+    for block in slices(len(marks), 2**20):
+        codes = np.frombuffer(marks[block], np.uint8)
+        passed = quotes + np.cumsum(is_quote := codes == ord('"'))
+        opens = np.isin(codes[~is_quote & (passed % 2 == 0)], list(b"[{"))
+        rows += np.count_nonzero(opens & (np.cumsum(2 * opens - 1) == depth + 1))
+        quotes, depth = quotes + int(is_quote.sum()), depth - int((2 * opens - 1).sum())
+        limits.check_shape(text.name, int(rows), 1)
 
 
 def _past_gap(source: str, at: int) -> int:

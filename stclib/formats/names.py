@@ -16,7 +16,10 @@ SURE_LABELS = _names("""
     clase etiqueta etiquette etichetta категория класс метка ラベル カテゴリ 라벨 레이블 श्रेणी
 """)
 # Where references are screened for a review.
-SCREENING = _names("included include finalincluded includedflag inclusion relevant decision")
+SCREENING = _names("""
+    asreviewlabel included include labelincluded includedlabel finalincluded includedfinal includedflag inclusion
+    relevant decision
+""")
 # Within a role, earlier names win.
 SYNONYMS = {
     "label": SURE_LABELS

@@ -11,19 +11,36 @@ from stclib.errors import StclibError
 from stclib.formats import limits
 from stclib.formats.decoding import EncodedText
 from stclib.formats.files import ReadOptions
+from stclib.formats.names import SCREENING, SURE_LABELS, key_of
 from stclib.formats.table import Table, collect, frame_of
+from stclib.wording import quoted
 
 COLUMNS = ("title", "abstract", "label", "authors", "year", "journal", "keywords", "kind", "notes", "id")
 # The screening decisions that ASReview and Rayyan write among a reference's notes.
-DECISION = re.compile(r'ASReview_(?:ir)?relevant|RAYYAN-INCLUSION: \{[^}]*?=>\s*"(Included|Excluded|Maybe)"')
+DECISION = re.compile(r'ASReview_(?:ir)?relevant|RAYYAN-INCLUSION: [^}|]*?=>\s*"(Included|Excluded|Maybe)"')
+
+
+def _decision(notes: str) -> str:
+    return (found[1] or found[0]) if (found := DECISION.search(notes)) else ""
+
+
+def with_decisions(table: Table) -> Table:
+    """Rayyan's CSV has no column for them either."""
+    names = {key_of(name): name for name in table.frame}
+    if table.stated_label is not None or "notes" not in names or names.keys() & {*SURE_LABELS, *SCREENING}:
+        return table
+    notes = table.frame[names["notes"]]
+    if not notes.str.contains("RAYYAN-INCLUSION: ", regex=False).any():
+        return table
+    note = f'The screening decisions in {quoted(names["notes"])} were put in the column "decision".'
+    return replace(table, frame=table.frame.assign(decision=notes.map(_decision)), notes=(*table.notes, note))
 
 
 def reference_table(name: str, references: Iterable[dict[str, str]]) -> Table:
     """A library's kind or journal is seldom what its owner wants to predict, so neither is guessed as the label."""
 
     def cells(reference: dict[str, str]) -> list[str]:
-        if decision := DECISION.search(reference.get("notes", "")):
-            reference["label"] = decision[1] or decision[0]
+        reference["label"] = _decision(reference.get("notes", "")) or reference.get("label", "")
         return [reference.get(column, "") for column in COLUMNS]
 
     rows, columns = collect(name, enumerate(map(cells, references), 1))
@@ -49,14 +66,13 @@ class TaggedFormat(rispy.RisParser):
         return self.opening.match(start)
 
     def read(self, text: EncodedText, options: ReadOptions) -> Table:
-        starts = sum(text.data.count(f"\n{self.START_TAG}{gap}".encode()) for gap in " -")
-        limits.check_shape(text.name, starts, 1)
+        text.check_rows(f"{self.START_TAG}[ -]")
         parsed = (found for lines in self._references(text) for found in self.parse_lines(chain(lines, ["ER"])))
         return reference_table(text.name, map(self._fields, parsed))
 
     def parse_line(self, line: str) -> tuple[str | None, str]:
-        if line == "ER":
-            return line, ""
+        if line.rstrip() == "ER":
+            return "ER", ""
         match = self.line.match(line)
         return (match[1], line[match.end() :].strip()) if match else (None, line.strip())
 
@@ -84,7 +100,7 @@ class TaggedFormat(rispy.RisParser):
 
 # Some databases write a few lines about the export above its first reference.
 RIS = TaggedFormat(
-    r"(?:\s*+[^\n]*\n){0,12}?\s*TY {1,2}- ?\w*[ \t]*\n\s*[A-Z][A-Z0-9] {1,2}-",
+    r"(?:\s*+[^\n]*\n){0,12}?\s*TY {1,2}-.*\n\s*[A-Z][A-Z0-9] {1,2}-",
     "TY",
     r"([A-Z][A-Z0-9]) {1,2}-(?=\s|$)",
     title="TI T1 CT BT",
@@ -112,7 +128,7 @@ PUBMED = TaggedFormat(
     id="PMID",
 )
 WEB_OF_SCIENCE = TaggedFormat(
-    r"\s*(?:FN .*\s+VR .*\s+)?PT [A-Z][ \t]*\n\s*[A-Z][A-Z0-9] ",
+    r"\s*(?:FN .*\s+VR \d|PT [A-Z][ \t]*\n\s*[A-Z][A-Z0-9] )",
     "PT",
     r"([A-Z][A-Z0-9])(?: |$)",
     title="TI",

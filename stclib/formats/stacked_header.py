@@ -32,7 +32,9 @@ def marked_stack(rows: Rows, at: int | None = None) -> Stack | None:
             return Stack(start, place + 1, rows[start])
     for start in range(min(len(rows) - 1, 4)) if at is None else [at][: len(rows) - 1]:
         names, second = rows[start : start + 2]
-        if "Open-Ended Response" in second and not second[0]:  # SurveyMonkey
+        has_respondents = key_of(names[0]) == "respondentid" and any(row[0] for row in rows[start + 2 : start + 3])
+        if (has_respondents and not any(second[:3])) or ("Open-Ended Response" in second and not second[0]):
+            # SurveyMonkey, whose second row is in the survey's language
             return Stack(start, start + 2, _with_parts(names, second))
         if stack := _orange(rows, start):
             return stack

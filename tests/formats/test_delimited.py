@@ -187,3 +187,9 @@ def test_a_rare_broken_character_is_replaced_and_counted():
     corpus = read_corpus(upload(f"label,text\na,{'é' * 30}\nb,caf".encode() + b"\xc3\n"), encoding="utf-8")
     assert corpus.texts["body"][1] == "caf\ufffd"
     assert "replaced" in said(corpus)
+
+
+def test_apostrophes_round_a_few_texts_are_no_quotes():
+    texts = ["'Dull' was the verdict", "'A fine year'", *(f"Plain text number {n}" for n in range(6))]
+    rows = "".join(f"{'ab'[n % 2]};{text}\n" for n, text in enumerate(texts))
+    assert read_corpus(upload(rows, "a.csv")).texts["body"].tolist() == texts

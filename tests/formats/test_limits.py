@@ -152,3 +152,22 @@ def test_the_text_limit_is_exact():
     assert read_corpus(upload(f"label,text\na,short\nb,{longest}\n")).texts["body"][1] == longest
     with pytest.raises(StclibError, match=r"1,000,000 characters.*row 3"):
         read_corpus(upload(f"label,text\na,short\nb,{longest}x\n"))
+
+
+@pytest.mark.parametrize(
+    ("start", "row", "end"),
+    [
+        ("", "TY  - JOUR\rTI  - some text\r", ""),
+        ("@relation a\n@attribute text string\n@data\n% none\n", "'some text'\n", ""),
+        ("[", r'{"text": "some [{ \" text \\", "more": {"a": []}},', "]"),
+        ("", '{"text": "some text", "more": [{}]}\n', ""),
+        ('{"rows": [', '{"text": "some text"},', '{"text": "the last"}]}'),
+    ],
+)
+def test_rows_are_counted_before_they_are_parsed(monkeypatch, start, row, end):
+    monkeypatch.setattr(limits, "MAX_DOCUMENTS", 5)
+    count = 5 - end.count("text")
+    assert len(read_corpus(upload(start + row * count + end))) == 5
+    monkeypatch.setattr("stclib.formats.table.islice", None)  # so that no row can be collected
+    with pytest.raises(StclibError, match="more than 5 documents"):
+        read_corpus(upload(start + row * (count + 1) + end))

@@ -236,3 +236,27 @@ def test_a_legacy_encoding_that_shows_late():
     late = "今天的比赛非常精彩，我们的球队赢了"
     data = ("label,text\n" + "a,plain words here\n" * 20_000 + f"b,{late}\n" * 20).encode("gbk")
     assert read_corpus(upload(data)).texts["body"].iloc[-1] == late
+
+
+@pytest.mark.parametrize(
+    ("attributes", "row"),
+    [
+        ("@attribute class{fruit,tool} % a comment\n@attribute text string", "{} '{}' % another"),
+        ("@attribute class {fruit,tool}\n@attribute text string\n@attribute language {en,fr}", "{}, '{}', en"),
+    ],
+)
+def test_arff_as_loose_as_weka_allows(attributes, row):
+    lines = ["@relation My Documents", attributes, "@data", *(row.format(*pair) for pair in PAIRS)]
+    assert documents(read_corpus(upload("\n".join(lines)))) == EXPECTED
+
+
+def test_surveymonkey_in_another_language():
+    top = [["Respondent ID", "Collector ID", "End Date", "Was?", "Warum?"], ["", "", "", "Antwort", "Offene Antwort"]]
+    rows = [[str(100 + number), "7", "2024-01-02", *pair] for number, pair in enumerate(PAIRS)]
+    assert documents(read_corpus(upload(delimited(top + rows)))) == EXPECTED
+
+
+def test_a_qualtrics_preview_is_no_class():
+    top = [["Status", "DistributionChannel", "Q1", "Q2"], ['{"ImportId":"x"}'] * 4]
+    rows = [["IP Address" if n else "Survey Preview", "anonymous", *pair] for n, pair in enumerate(PAIRS)]
+    assert documents(read_corpus(upload(delimited(top + rows)))) == EXPECTED

@@ -134,3 +134,25 @@ def test_slow_formats_have_a_lower_limit(monkeypatch):
     monkeypatch.setattr("stclib.formats.limits.MAX_PARSED_BYTES", 100)
     with pytest.raises(StclibError, match="the limit for its format"):
         read_corpus(upload(LIBRARIES["BibTeX"], "a.bib"))
+
+
+@pytest.mark.parametrize(
+    "library",
+    [
+        "TY  - Journal Article\nTI  - Bees\nAB  - Hives grew\nER\n",
+        "Record #1 of 1\nProvider: A publisher\n\nTY  -  JOUR\nTI  -  Bees\nAB  -  Hives grew\nER  -  \n",
+        "FN An index\nVR 1.0\nER\n\nPT P\nTI Bees\nAB Hives grew\nER\n\nEF",
+        "@ARTICLE{de Vries2020,\n title = {Bees},\n abstract = {\\texttt{Hives} \\href{http://a}{grew}}\n}",
+        "@article{\n title = {Bees},\n abstract = {Hives grew}\n}",
+    ],
+)
+def test_looser_libraries(library):
+    assert read_corpus(upload(library, "a.txt")).texts.to_numpy().tolist() == [["Bees", "Hives grew", ""]]
+
+
+def test_rayyans_decisions_in_a_table_and_in_bibtex():
+    notes = [f'RAYYAN-INCLUSION: {{"Ann"=>"{decision}"}}' for decision in ("Included", "Excluded")]
+    table = "title,volume,notes\n" + "".join(f"Bees {n},{n},Cited by 3 | {note}\n" for n, note in enumerate(notes))
+    library = "".join(f"@article{{r{n}, title={{Bees}}, note={{{note}}}}}\n" for n, note in enumerate(notes))
+    for source in (upload(table, "a.csv"), upload(library, "a.bib")):
+        assert labels_of(read_corpus(source)) == ["Included", "Excluded"]
