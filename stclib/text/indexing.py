@@ -117,7 +117,7 @@ def _with_pairs(words: pa.Array, blocks: list[_Tokens]) -> tuple[pa.Array, list[
 def _entries(tokens: _Tokens) -> dict[str, np.ndarray]:
     keys = tokens.term_ids.astype(np.uint64) << _TERM_SHIFT
     keys |= tokens.places
-    keys.sort()
+    keys.sort(kind="stable")  # which gains from the documents being in order already
     pairs = keys >> _TERM_SHIFT
     is_first = np.ones(len(keys) + 1, bool)
     np.not_equal(pairs[1:], pairs[:-1], out=is_first[1:-1])
