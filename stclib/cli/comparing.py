@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import stclib
+from stclib.catalogue import CUSTOM
 from stclib.cli import terminal
 from stclib.cli.opening import open_experiment
 from stclib.cli.options import AsJson, Files, Flags, reading_from, settings_from
@@ -48,7 +49,7 @@ def compare(
 
     settings, outputs = settings_from(choices), outputs or []
     check_outputs(outputs, [*files, *map(str, method_files or [])], reading, choices)
-    usual = comparing.contenders(settings, names_in(schemes), names_in(classifiers))
+    usual = comparing.contenders(settings, _with_formula(schemes, settings), names_in(classifiers))
     methods = distinct([*usual.items(), *_loaded(method_files)])
     experiment = open_experiment(files, reading, split)
     with (
@@ -63,7 +64,7 @@ def compare(
         }
     pooled = f"The {len(files)} files are pooled into one corpus. To keep each apart, use stclib benchmark."
     own_notes = [pooled * (len(files) > 1), comparison.paper_note, comparison.threshold_note]
-    notes = [*filter(None, own_notes), *experiment.notes]
+    notes = [*filter(None, own_notes), *experiment.notes, *experiment.training_set(settings).notes(settings)]
     if as_json:
         terminal.print_json(
             {
@@ -126,7 +127,9 @@ def benchmark(
         raise StclibError("--test belongs to one corpus. Give each corpus a split column, and use --own-split.")
     settings, outputs = settings_from(choices), outputs or []
     check_outputs(outputs, [*files, *map(str, method_files or [])], reading, choices)
-    names = names_in(schemes) or ([] if method_files or selectors else usual_names(settings))
+    names = _with_formula(schemes, settings) or ([] if method_files or selectors else usual_names(settings))
+    if method_files and not names and settings.scheme == CUSTOM:
+        names = [CUSTOM]
     methods = distinct([*((name, method_named(name, settings)) for name in names), *_loaded(method_files)])
     counts = [int(size) if size.isdecimal() else size for size in names_in(sizes)]
     entered = field_of(methods or settings, names_in(selectors), counts, by)
@@ -150,6 +153,12 @@ def benchmark(
 
 def names_in(text: str) -> list[str]:
     return text.replace(",", " ").split()
+
+
+def _with_formula(schemes: str, settings: Settings) -> list[str]:
+    """A formula that was given is compared, whether or not it is named among the schemes."""
+    names = names_in(schemes)
+    return list(dict.fromkeys([*names, CUSTOM])) if names and settings.scheme == CUSTOM else names
 
 
 def _loaded(method_files: list[Path] | None) -> list[tuple[str, Settings]]:

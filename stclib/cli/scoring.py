@@ -13,7 +13,7 @@ from stclib.cli.comparing import names_in
 from stclib.cli.opening import check_output, open_experiment
 from stclib.cli.options import AsJson, Files, Flags, settings_from
 from stclib.errors import StclibError
-from stclib.files import check_writable, write_atomically
+from stclib.files import write_atomically
 
 _PRINTED_MATRIX = 12  # classes; past that, only the largest confusions
 
@@ -72,7 +72,6 @@ def tune(
     settings = settings_from(choices)
     if output:
         check_output(output, files, reading)  # the starting settings file may be replaced
-        check_writable(output)
     experiment = open_experiment(files, reading, split)
     with Sweep(experiment.training_folds(settings), **workers) as sweep:
         search = Search(experiment, sweep, settings, names_in(also), trials, thorough=thorough)

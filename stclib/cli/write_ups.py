@@ -9,7 +9,7 @@ from stclib.cli import terminal
 from stclib.cli.opening import check_output
 from stclib.cli.options import Flags
 from stclib.errors import StclibError
-from stclib.files import check_writable, write_atomically
+from stclib.files import write_atomically
 
 if TYPE_CHECKING:
     from stclib.views.write_up import WriteUp
@@ -30,7 +30,6 @@ def check_outputs(outputs: list[Path], inputs: list[str], reading: Flags, choice
         if path.suffix.lower() not in MIMES:
             raise StclibError(f"Cannot tell what to write to {path}. End its name in one of {', '.join(MIMES)}.")
         check_output(path, inputs, reading, choices.get("settings"))
-        check_writable(path)
 
 
 def save(write_up: "WriteUp", outputs: list[Path]) -> None:

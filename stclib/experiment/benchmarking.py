@@ -127,9 +127,8 @@ class Run:
         judge = (
             partial(entries.cluster, self.protocol.seeds) if self.protocol.clustering else partial(classify, once=True)
         )
-        for done, (fit, outcome) in enumerate(
-            run_fits(self.workers, CorpusFolds(experiment, splits), pending, judge), 1
-        ):
+        folds = CorpusFolds(experiment, splits)
+        for done, (fit, outcome) in enumerate(run_fits(self.workers, folds, pending, judge), 1):
             if isinstance(outcome, StclibError):
                 errors[fit[0]] = str(outcome)
             else:
@@ -139,7 +138,8 @@ class Run:
         if len(failed) == len(self.entered.names):
             raise StclibError(next(iter(failed.values())))
         self._failures += [f"{quoted(method)} failed on {name}: {reason}" for method, reason in failed.items()]
-        self._remarks += [f"{name}: {note}" for note in notes]
+        fitted = (method for method, _ in pending if method not in errors)  # a resumed corpus is not encoded again
+        self._remarks += [f"{name}: {note}" for note in (*notes, *folds.notes(fitted))]
         self._data[name] = Data.of(corpus, source)
         self._rows += [
             (name, entry.name, entry.terms, fold, *self.journal.scores[keys[method_key(entry.method), fold]])

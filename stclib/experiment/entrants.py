@@ -8,14 +8,14 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
+import stclib
 from stclib.catalogue import CUSTOM, PRESETS, SCHEMES
 from stclib.corpus.corpus import Corpus
-from stclib.corpus.reading import read_corpus
 from stclib.errors import StclibError
 from stclib.experiment.fitting import AnyMethod
 from stclib.experiment.folds import MAJORITY, SCIKIT_LEARN
 from stclib.experiment.pipelines import Pipeline
-from stclib.settings import Settings, changed_from_defaults, check_choice, effective, scheme_of
+from stclib.settings import Settings, changed_from_defaults, check_choice, effective, scheme_of, with_defaults
 from stclib.stop_lists import list_name
 
 Value = TypeVar("Value")
@@ -30,7 +30,7 @@ def method_named(name: str, start: Settings) -> AnyMethod:
     if name == CUSTOM and not (start.local_formula or start.global_formula):
         raise StclibError("The custom scheme needs a formula: give local_formula, global_formula or both.")
     if name in PRESETS:
-        return start.replace(**{"scheme": Settings.scheme} | PRESETS[name])
+        return with_defaults(start, {key for preset in PRESETS.values() for key in preset}).replace(**PRESETS[name])
     return BASELINES.get(name) or start.replace(scheme=name)
 
 
@@ -113,7 +113,7 @@ def _path_of(source: Any) -> str:
 
 
 def corpus_of(source: Any) -> Corpus:
-    return source if isinstance(source, Corpus) else read_corpus(source)
+    return source if isinstance(source, Corpus) else stclib.read_corpus(source)  # which opens projects too
 
 
 def distinct(pairs: Iterable[tuple[str, Value]]) -> dict[str, Value]:

@@ -78,6 +78,20 @@ class CorpusFolds:
 
         return self._suited.get(self.reading(method), make)
 
+    def notes(self, methods: Iterable[AnyMethod]) -> list[str]:
+        """What training says of their encoders and selectors, each thing once."""
+        kinds = {
+            (self.reading(each), each.select, each.classifier): each
+            for each in methods
+            if isinstance(each, Settings) and (each.meaning or each.select)
+        }
+        found: list[str] = []
+        for settings in kinds.values():
+            folds = self.suited_to(settings)
+            assert isinstance(folds, Folds)
+            found += folds[0].training.notes(settings)
+        return list(dict.fromkeys(found))
+
     def reading(self, method: AnyMethod) -> Hashable:
         return None if isinstance(method, Pipeline) else text_options(self._settings(method))
 

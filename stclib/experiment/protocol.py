@@ -103,5 +103,6 @@ def content_digest(corpus: Corpus) -> str:
     for _, column in corpus.texts.items():
         digest.update("\0".join(column.tolist()).encode())
     digest.update(corpus.required_codes().astype("<i4").tobytes())
-    digest.update(b"" if corpus.is_test is None else corpus.is_test.tobytes())
+    for marks in (corpus.is_test, corpus.picked):  # which shape the splits
+        digest.update(b"" if marks is None else marks.tobytes())
     return digest.hexdigest()

@@ -92,7 +92,7 @@ class Search:
         experiment, chosen = self._experiment, self.best
         best, default, start = (held_back(experiment, settings) for settings in (chosen, Settings(), self._start))
         gains = best.gain_over(default), best.gain_over(start)
-        notes = self._notes
+        notes = self._notes + experiment.training_set(chosen).notes(chosen)
         if failed := list(self.scores.values()).count(_FAILED):
             notes += (f"{counted(failed, 'setting')} could not run here, and the search went on without.",)
         if experiment.folds:

@@ -1,5 +1,6 @@
 """One self-contained HTML file: no script, and nothing to fetch."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -24,6 +25,7 @@ from stclib.views.routing import RoutingReport, routing_report
 
 _CHARTED_CLASSES = 20
 _TOP_TERMS = 10
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")  # written as escapes, as in the figures
 _EFFORT = 600_000_000  # allowed for each part that is cross-validated: about a quarter of a minute
 
 
@@ -57,7 +59,7 @@ def report_html(
         top_terms.append(", ".join(weights.top_terms(code, _TOP_TERMS)["term"]))
         if code % 50 == 0:
             between(0.85, 0.95)(code / len(corpus.labels))
-    return TEMPLATES.get_template("report.html").render(
+    html = TEMPLATES.get_template("report.html").render(
         leaderboard,
         corpus=corpus,
         size=tables.corpus_size(corpus),
@@ -82,6 +84,7 @@ def report_html(
         classifier=CLASSIFIERS[settings.classifier],
         reconstructed=RECONSTRUCTED,
     )
+    return _CONTROL.sub(lambda match: match.group().encode("unicode_escape").decode(), html)
 
 
 def _leaderboard(comparison: compare.Comparison, progress: Progress) -> dict[str, Any]:

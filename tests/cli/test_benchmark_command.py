@@ -13,6 +13,9 @@ import pytest
 
 import stclib
 from stclib import Settings
+from stclib.project.file import ProjectFile
+from stclib.project.project import Project
+from stclib.project.source import Source
 from tests.made import NEWS, ROOT, random_frame
 
 
@@ -119,3 +122,23 @@ def test_a_reading_choice_can_be_for_one_file(run, files):
 def test_evaluate_gives_the_routing_of_a_target(run, news):
     content = json.loads(run("evaluate", NEWS, "--target-accuracy", 0.9, "--json").out)
     assert content["routing"] == news.routing(Settings(target_accuracy=0.9)).to_dict()
+
+
+def test_a_preset_among_the_schemes_is_itself_and_a_formula_is_never_left_out(run, files):
+    arguments = ["--preset", "accurate", "--schemes", "fast,accurate", "--local-formula", "tf", "--json"]
+    scores = json.loads(run("benchmark", files[0], *arguments).out)["scores"]["a.csv"]
+    assert list(scores) == ["fast", "accurate", "custom"]
+    assert scores["fast"] == stclib.benchmark(files[0], {"it": Settings()}).scores["a.csv"]["it"] != scores["accurate"]
+    compared = json.loads(run("compare", files[0], "--schemes", "itc", "--local-formula", "tf", "--json").out)
+    assert "custom, centroid" in [row["method"] for row in compared["leaderboard"]]
+
+
+@pytest.mark.parametrize("command", [["compare"], ["tune", "--trials", 1]])
+def test_idle_formulas_are_mentioned(run, files, command):
+    assert "formulas have no effect" in run(*command, files[0], "--scheme", "itc", "--local-formula", "tf").out
+
+
+def test_a_project_file_is_a_corpus(files, tmp_path):
+    ProjectFile(tmp_path / "mine.stcproj").create(Project.of(Source.of([str(files[0])])).named("mine"))
+    found = stclib.benchmark([tmp_path / "mine.stcproj", files[0]], ["itc"])
+    assert found.scores["mine.stcproj"] == found.scores["a.csv"]

@@ -1,8 +1,12 @@
+import pandas as pd
+
+import stclib
 from stclib import Settings
 from stclib.experiment import compare, tune
 from stclib.experiment.folds import ENCODER
 from stclib.experiment.sweep import Sweep
 from stclib.views.report import report_html
+from tests.made import CHINESE, experiment_on
 
 MEANING = Settings(meaning=Settings.preset("meaning").meaning)
 
@@ -17,3 +21,9 @@ def test_the_leaderboard_the_ablation_the_search_and_the_report_take_meaning(sma
     search.run()
     assert len({settings.meaning_weight for settings in search.scores}) > 2
     assert f"sentence encoder {MEANING.meaning}" in report_html(small, MEANING)
+
+
+def test_a_benchmark_warns_of_an_english_encoder_on_other_text(encoder):
+    frame = pd.read_csv(CHINESE).groupby("label").head(5)[["label", "title"]]
+    [warning] = experiment_on(frame).whole_set(MEANING).notes(MEANING)
+    assert f"zh: {warning}" in stclib.benchmark({"zh": frame}, [MEANING, "itc"]).notes

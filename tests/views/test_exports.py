@@ -112,7 +112,9 @@ def test_a_report_on_many_classes_shows_progress_and_says_what_it_leaves_out(mon
 
 def test_the_report_stands_without_its_figures(monkeypatch):
     monkeypatch.setattr(sys, "executable", shutil.which("false"))
-    html = report_html(experiment_on(random_frame(0)), Settings())
+    html = report_html(experiment_on(random_frame(0).replace("class 0000", "a\x1b[2Jb")), Settings())
+    assert "\x1b" not in html
+    assert r"a\x1b[2Jb" in html
     assert html.count("could not be drawn") == 5
     assert "Macro-F1 <b>" in html
 
