@@ -65,14 +65,14 @@ class TrainingSet:
         kept[self.selected(settings)] = True
         return kept
 
-    def embedded(self, settings: Settings) -> Embedded:
+    def embedded(self, settings: Settings, gated: bool = True) -> Embedded:
         """The space that these settings learn, with the training documents in it."""
 
         def fit() -> Embedded:
             self._check_scheme(settings)
-            return fit_space(self.index, self.stats, self.kept(settings), settings).embed(self.index)
+            return fit_space(self.index, self.stats, self.kept(settings), settings, gated).embed(self.index)
 
-        return self._embedded.get(space_key(settings), fit)
+        return self._embedded.get((space_key(settings), gated), fit)
 
     def classifier(self, settings: Settings) -> Linear:
         def fit() -> Linear:

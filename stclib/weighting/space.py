@@ -142,20 +142,23 @@ class Embedded:
         return parts
 
 
-def fit_space(index: Index, stats: TermStatistics, kept: np.ndarray, settings: Settings) -> Space:
-    def kept_terms() -> tuple[Vocabulary, Evidence]:
+def fit_space(index: Index, stats: TermStatistics, kept: np.ndarray, settings: Settings, gated: bool = True) -> Space:
+    """A space that never labels a text need not be `gated`, and fits no evidence."""
+
+    def kept_terms() -> tuple[Vocabulary, Vocabulary, Evidence | None]:
         masked = index.vocabulary.subset(~kept & in_training & index.vocabulary.is_word)
-        return index.vocabulary.subset(kept), fit_evidence(index, stats, masked, settings.stem)
+        evidence = fit_evidence(index, stats, masked, settings.stem) if gated else None
+        return index.vocabulary.subset(kept), masked, evidence
 
     in_training, subwords, meaning = stats.df > 0, None, None
-    vocabulary, evidence = index.memory.get((stats, kept.tobytes()), kept_terms)
+    vocabulary, masked, evidence = index.memory.get((stats, kept.tobytes(), gated), kept_terms)
     if settings.subwords:
         pieces, to_pieces = index.vocabulary.pieces
         counts = stats.counts @ (sparse.diags_array(kept * 1.0, format="csr") @ to_pieces)
         piece_stats = TermStatistics(counts, stats.classes)
         seen = piece_stats.df > 0
         piece_weights = term_weights(piece_stats, settings, pieces, seen)
-        subwords = Subwords(pieces.subset(seen), piece_weights, evidence.masked_words, cuts_long_words=True)
+        subwords = Subwords(pieces.subset(seen), piece_weights, masked, cuts_long_words=True)
     if settings.meaning and index.meaning:
         meaning = Meaning(index.meaning.digest, index.meaning.vectors.shape[1])
     weights = np.zeros(kept.sum())
