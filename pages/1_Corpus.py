@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from stclib.corpus.health import warnings_for
+from stclib.corpus.health import HTML_NOTE, warnings_for
 from stclib.experiment import description
 from stclib.ui import corpus_reading, display
 from stclib.ui.corpus_classes import class_controls
@@ -30,7 +30,7 @@ with page("Corpus", needs_labels=False) as work:
 
     st.header("Columns")
     corpus_reading.open_columns(work)
-    notice("info", *corpus.notes)
+    notice("info", *(note for note in corpus.notes if note != HTML_NOTE))  # that one has its own button
     if len(corpus.set_aside):
         st.subheader(f"Rows set aside: {len(corpus.set_aside):,}")
         display.table(corpus.set_aside, "rows-set-aside", rows=5)

@@ -58,6 +58,12 @@ def test_cluster_takes_a_preset_with_a_scheme_that_needs_no_labels(run):
     assert printed["settings"] == Settings.preset("accurate").replace(scheme="itc").to_dict()
 
 
+def test_a_test_file_without_labels_is_not_scored_and_a_note_says_so(run, news):
+    printed = json.loads(run("evaluate", NEWS, "--test", "unlabelled.csv", "--json").out)
+    assert printed["macro_f1"] == news.evaluate().macro_f1
+    assert any("no usable test documents" in note for note in printed["notes"])
+
+
 def test_flags_override_a_preset(run):
     printed = json.loads(run("evaluate", NEWS, "--preset", "accurate", "--no-subwords", "--json").out)
     assert printed["settings"] == Settings(classifier="blend").to_dict()
@@ -87,7 +93,6 @@ def test_flags_override_a_preset(run):
         ("tune NEWS --jobs 0", "jobs"),
         ("train unlabelled.csv -o unlabelled.csv", "overwritten"),
         ("report NEWS --test unlabelled.csv -o unlabelled.csv", "overwritten"),
-        ("evaluate NEWS --test unlabelled.csv", "No row of the test file"),
         ("report NEWS -o no/folder.html", "folder"),
         ("predict unlabelled.csv unlabelled.csv", "not an stclib model"),
         ("dashboard missing.csv", "missing.csv"),
