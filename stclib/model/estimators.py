@@ -108,7 +108,7 @@ class ShortTextVectorizer(TransformerMixin, _SettingsEstimator, auto_wrap_output
     def _fit(self, X: Any, y: Any) -> Embedded:
         given = self._start_fit(X, y)
         settings = with_defaults(given.settings, ["classifier"])
-        embedded = given.training_set().embedded(settings)
+        embedded = given.training_set().embedded(settings, gated=False)
         self.settings_, self._space, self._reading = settings, embedded.space, given.reading
         return embedded
 

@@ -1,6 +1,7 @@
 """Each training document's scores from a model that was fitted without it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -8,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from stclib.classifiers import Weights, centroid, fit_classifier
+from stclib.errors import StclibError
 from stclib.model.splits import Split, k_fold, sparing
 from stclib.model.training import TrainingSet
 from stclib.probabilities import Temperature, fit_temperature, probabilities
@@ -62,7 +64,9 @@ def out_of_fold(
         splits = splits[: np.searchsorted(np.cumsum([len(split.test) for split in splits]), MANY_DOCUMENTS) + 1]
     parts = [(np.zeros(0, int), np.zeros((0, len(present))), np.zeros(0, bool), np.zeros(0))]
     for number, split in enumerate(splits):
-        parts.extend(_held_out(index, classes, split, settings, weights))
+        # What all the documents can fit, a fold may not: one class or no term is left, or a formula is not finite.
+        with suppress(StclibError):
+            parts.append(_held_out(index, classes, split, settings, weights))
         if progress:
             progress((number + 1) / len(splits))
     documents, scores, has_evidence, cosines = map(np.concatenate, zip(*parts, strict=True))
@@ -73,11 +77,8 @@ def out_of_fold(
 
 def _held_out(
     index: Index, classes: np.ndarray, split: Split, settings: Settings, weights: Weights
-) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]]:
-    """Nothing, if so few documents are left that they cannot be fitted."""
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     training = TrainingSet(index.rows(split.train), classes[split.train])
-    if len(training.codes) < 2 or training.stats.df.max(initial=0) < settings.min_df:
-        return
     known = training.embedded(settings)
     vectors, counts = known.vectors(settings), None if weights is None else weights[split.train]
     linear = fit_classifier(settings.classifier, vectors, training.classes(), len(index), counts)
@@ -87,7 +88,7 @@ def _held_out(
     found = linear.scores(new)
     scores = np.repeat(found.min(axis=1, keepdims=True), classes.max() + 1, axis=1)  # a class that the fold lacks
     scores[:, training.codes] = found
-    yield split.test, scores, held.has_evidence(settings, new), centroids.scores(new).max(axis=1)
+    return split.test, scores, held.has_evidence(settings, new), centroids.scores(new).max(axis=1)
 
 
 def copies(index: Index) -> np.ndarray:

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import ks_2samp
 from sklearn.metrics import roc_auc_score
 
 from stclib import Settings
@@ -23,7 +24,7 @@ def drift(model, frame):
 def test_familiarity_is_a_percentile_that_ranks_an_unseen_class_low(model):
     familiarity = model.familiarity(NEW[FIELDS])
     assert familiarity.between(0, 100).all()
-    np.testing.assert_allclose(familiarity[~IS_NEW].quantile([0.1, 0.5, 0.9]), [10, 50, 90], atol=7)
+    assert ks_2samp(familiarity[~IS_NEW], np.linspace(0, 100, len(KNOWN))).pvalue > 0.001
     assert roc_auc_score(~IS_NEW, familiarity) > 0.95
     assert experiment_on(KNOWN).train(Settings(classifier="svm")).familiarity(NEW[FIELDS]).equals(familiarity)
 

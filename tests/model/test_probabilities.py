@@ -85,6 +85,14 @@ def test_a_model_of_too_few_texts_to_calibrate_still_saves(texts, classifier):
     assert "too few documents to tell" in model.notes[0]
 
 
+def test_a_fold_that_cannot_be_fitted_is_left_out():
+    texts = [f"{'ticket ' * (number > 0)}kind{number % 2}" for number in range(40)]
+    texts = [f"{text} own{number}" for number, text in enumerate(texts)]
+    # Without the first text, every document holds "ticket".
+    fitted = ShortTextClassifier(scheme="custom", global_formula="log((N - n) / n)").fit(texts, np.arange(40) % 2)
+    assert len(load_model(io.BytesIO(model_bytes(fitted.model_))).calibration().right) == 36
+
+
 def test_calibration_is_paid_once_and_only_when_needed(monkeypatch):
     calls = []
     monkeypatch.setattr(calibration, "out_of_fold", lambda *a, **k: calls.append(1) or out_of_fold(*a, **k))

@@ -84,7 +84,7 @@ def test_a_confidence_threshold_delivers_its_promised_share_under_the_blend():
     curve = model.calibration().by_confidence().curve()
     half = curve.iloc[(curve["share"] - 0.5).abs().argmin()]
     predicted = model.with_thresholds(half["threshold"], None).predict(random_frame(1, 3000, 4, signal=0.06)[FIELDS])
-    assert (predicted["predicted"] != "").mean() == pytest.approx(0.5, abs=0.04)
+    assert (predicted["predicted"] != "").mean() == pytest.approx(0.5, abs=0.07)  # three standard errors
 
 
 def test_routing_without_a_target_says_so():
