@@ -48,9 +48,9 @@ def _check_rows(text: EncodedText, depth: int) -> None:
         codes = np.frombuffer(marks[block], np.uint8)
         passed = quotes + np.cumsum(is_quote := codes == ord('"'))
         opens = np.isin(codes[~is_quote & (passed % 2 == 0)], list(b"[{"))
-        rows += np.count_nonzero(opens & (np.cumsum(2 * opens - 1) == depth + 1))
+        rows += int(np.count_nonzero(opens & (np.cumsum(2 * opens - 1) == depth + 1)))
         quotes, depth = quotes + int(is_quote.sum()), depth - int((2 * opens - 1).sum())
-        limits.check_shape(text.name, int(rows), 1)
+        limits.check_shape(text.name, rows, 1)
 
 
 def _past_gap(source: str, at: int) -> int:
