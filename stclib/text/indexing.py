@@ -18,7 +18,7 @@ from stclib.text.vocabulary import Vocabulary
 from stclib.text.zones import zone_texts
 from stclib.threads import map_blocks
 
-_BLOCK_BYTES = 1 << 19
+_BLOCK_BYTES = 1 << 20
 _BLOCK_DOCUMENTS = 1 << 12
 
 
@@ -67,10 +67,13 @@ def build_index(texts: pd.DataFrame, options: TextOptions) -> Index:
 
 
 def _blocks(fields: list[pa.Array]) -> list[slice]:
-    count = len(fields[0])
-    size_before = sum(string_buffers(field)[0][:-1] for field in fields)
-    block = size_before // _BLOCK_BYTES + np.arange(count) // _BLOCK_DOCUMENTS
-    return [slice(*ends) for ends in pairwise([0, *(np.flatnonzero(np.diff(block)) + 1), count])]
+    """As full as they may be, since each block's distinct chunks are merged on one thread."""
+    size_before = np.sum([string_buffers(field)[0] for field in fields], axis=0)
+    count, cuts = len(fields[0]), [0]
+    while cuts[-1] < count or len(cuts) < 2:
+        full = int(np.searchsorted(size_before, size_before[cuts[-1]] + _BLOCK_BYTES))
+        cuts.append(min(full, cuts[-1] + _BLOCK_DOCUMENTS, count))
+    return [slice(*ends) for ends in pairwise(cuts)]
 
 
 def _tokens(
