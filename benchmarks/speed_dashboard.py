@@ -41,8 +41,8 @@ def chromium() -> Iterator[Browser]:
         yield playwright.chromium.launch(executable_path=browsing.CHROMIUM, args=browsing.QUIET)
 
 
-def dashboard(*files: Path) -> Any:
-    command = [sys.executable, "-m", "stclib", "dashboard", *files, "--no-browser", "--port"]
+def dashboard(*arguments: Path | str) -> Any:
+    command = [sys.executable, "-m", "stclib", "dashboard", *arguments, "--no-browser", "--port"]
     return browsing.serving(lambda port: [*command, str(port)], stderr=subprocess.DEVNULL)
 
 
