@@ -1,6 +1,7 @@
 """Do the doubts find planted errors, and are the suggested texts worth more than random ones?"""
 
 from dataclasses import asdict
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -22,7 +23,7 @@ from stclib.labelling.sheet import Sheet
 
 CLASSES, LABELS, PLANTED, FIRST, START, BATCH, MOST_TEXTS = 12, 300, 15, 30, 40, 20, 4_000
 COLUMNS = Columns("label", "title", "abstract", "body")
-READING = {f"{role}_column": name or "" for role, name in asdict(COLUMNS).items()}
+READING: dict[str, Any] = {f"{role}_column": name or "" for role, name in asdict(COLUMNS).items()}
 
 
 def drawn(frame: pd.DataFrame, choice: str, seed: int) -> pd.DataFrame:

@@ -1,21 +1,25 @@
 """doubts and suggest: which labels to check, and which rows to label next."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from stclib.cli import terminal
 from stclib.cli.opening import open_experiment
 from stclib.cli.options import Files, Flags, settings_from
+from stclib.settings import Settings
+
+if TYPE_CHECKING:
+    from stclib.experiment.experiment import Experiment
 
 
 def doubts(files: Files, reading: Flags, choices: Flags) -> None:
     """Print the labelled rows as CSV, the most doubtful label first. The probability is the suggested class's."""
     from stclib.labelling.doubts import doubts
 
-    settings, corpus = settings_from(choices), open_experiment(files, reading).corpus
-    found = doubts(corpus, settings)
-    terminal.notes(corpus.notes)
+    settings, experiment = settings_from(choices), open_experiment(files, reading)
+    found = doubts(experiment.corpus, settings)
+    terminal.notes(_notes(experiment, settings))
     terminal.print_csv([found])
 
 
@@ -25,7 +29,14 @@ def suggest(
     """Print the rows without a label that are most worth labelling as CSV, best first."""
     from stclib.labelling.suggesting import suggest
 
-    settings, corpus = settings_from(choices), open_experiment(files, reading).corpus
-    found = suggest(corpus, settings, count)
-    terminal.notes([*corpus.notes, *([] if len(found) else ["Every row that has a text has a label already."])])
+    settings, experiment = settings_from(choices), open_experiment(files, reading)
+    found = suggest(experiment.corpus, settings, count)
+    terminal.notes(
+        [*_notes(experiment, settings), *([] if len(found) else ["Every row that has a text has a label already."])]
+    )
     terminal.print_csv([found])
+
+
+def _notes(experiment: "Experiment", settings: Settings) -> tuple[str, ...]:
+    unselected = settings.replace(select=None, keep=None)  # a selector may need labels that are not there yet
+    return *experiment.corpus.notes, *experiment.whole_set(settings).notes(unselected)

@@ -1,8 +1,10 @@
 """A model of the labels so far, with probabilities, for texts that are already indexed."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from stclib.corpus.corpus import Corpus
 from stclib.errors import StclibError
@@ -69,3 +71,13 @@ def checked_arguments(call: str, corpus: Corpus, settings: Settings | None) -> S
     if not isinstance(settings, Settings | None):
         raise StclibError(f"Pass stclib.Settings(...) or Settings.preset(name), not a {type(settings).__name__}.")
     return settings or Settings()
+
+
+def file_column(corpus: Corpus, chosen: np.ndarray, *, of_pool: bool = False) -> dict[str, np.ndarray]:
+    """The files of these documents or pool rows, if a row's number alone could mean several."""
+    added = [name for name in corpus.extra if re.fullmatch(r"file( \(\d+\))?", name)]  # the reader's comes last
+    aside = corpus.set_aside
+    if not added or pd.Index(np.append(corpus.rows, aside["row"])).is_unique:
+        return {}
+    cells = aside[aside["reason"] == "no label"] if of_pool and corpus.codes is not None else corpus.extra
+    return {"file": cells[added[-1]].to_numpy()[chosen]}

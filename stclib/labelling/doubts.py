@@ -5,7 +5,7 @@ import pandas as pd
 
 from stclib.corpus.corpus import Corpus
 from stclib.experiment.folds import Progress
-from stclib.labelling.adviser import Advice, advice_on, checked_arguments, fit_adviser
+from stclib.labelling.adviser import Advice, advice_on, checked_arguments, file_column, fit_adviser
 from stclib.meaning.indexing import index_texts
 from stclib.model.held_out import out_of_fold
 from stclib.model.training import TrainingSet
@@ -33,7 +33,7 @@ def doubts(corpus: Corpus, settings: Settings | None = None) -> pd.DataFrame:
     found = ranked_doubts(corpus, index_texts(corpus.texts, text_options(settings)), settings)
     if corpus.settled is not None:
         found = found[~corpus.settled[found.index]]
-    return found[COLUMNS].reset_index(drop=True)
+    return found[COLUMNS].assign(**file_column(corpus, found.index.to_numpy())).reset_index(drop=True)
 
 
 def ranked_doubts(corpus: Corpus, index: Index, settings: Settings, progress: Progress | None = None) -> pd.DataFrame:

@@ -8,7 +8,7 @@ import pandas as pd
 from stclib.classifiers import dense
 from stclib.corpus.corpus import Corpus
 from stclib.errors import StclibError
-from stclib.labelling.adviser import advice_on, checked_arguments, fit_adviser
+from stclib.labelling.adviser import advice_on, checked_arguments, file_column, fit_adviser
 from stclib.meaning.indexing import index_texts
 from stclib.model.held_out import copies
 from stclib.model.training import TrainingSet
@@ -50,6 +50,7 @@ def suggest(corpus: Corpus, settings: Settings | None = None, count: int = BATCH
     suggested = pd.array(advice.suggested[best], dtype="str")
     return pd.DataFrame(
         {"row": corpus.pool.rows[best], "suggested": suggested, "probability": advice.probability[best]}
+        | file_column(corpus, best, of_pool=True)
     )
 
 

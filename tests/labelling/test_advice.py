@@ -97,3 +97,18 @@ def test_nothing_to_do_and_bad_input_are_said(run, tmp_path):
     for command in ("doubts", "suggest"):
         with pytest.raises(stclib.StclibError, match="read_corpus"):
             getattr(stclib, command)(full)
+
+
+@pytest.mark.parametrize(("command", "labelled"), [("doubts", 20), ("suggest", 20), ("suggest", 0)])
+def test_rows_of_several_files_are_told_apart_and_idle_settings_are_noted(run, tmp_path, command, labelled):
+    wanted = set()
+    for seed, known in enumerate([labelled, labelled // 2]):
+        frame = random_frame(seed, 30).assign(file="its own column")
+        frame.loc[known:, "label"] = ""
+        frame.to_csv(tmp_path / f"{seed}.csv", index=False)
+        wanted |= {(row + 2, f"{seed}.csv") for row in (range(known) if command == "doubts" else range(known, 30))}
+    flags = ["--label-column", "label", "--local-formula", "tf", *["--count", 99] * (command == "suggest")]
+    printed = run(command, tmp_path / "0.csv", tmp_path / "1.csv", *flags, "--scheme", "itc")
+    found = pd.read_csv(io.StringIO(printed.out))
+    assert set(zip(found["row"], found.iloc[:, -1], strict=True)) == wanted
+    assert "no effect" in printed.err
