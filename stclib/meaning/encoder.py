@@ -83,7 +83,7 @@ class Encoder:
         unknown = {self._tokeniser.token_to_id(name) for name in ("[UNK]", "<unk>")}
         space = self._tokeniser.token_to_id("▁")
         spelt = (self._tokeniser.encode(word, add_special_tokens=False).ids for word in words)
-        return np.array([(len(ids) - ids.count(space)) * unknown.isdisjoint(ids) for ids in spelt], int)
+        return np.array([sum(token != space for token in ids) * unknown.isdisjoint(ids) for ids in spelt], int)
 
 
 def load_encoder(name: str, *, digest: str | None = None, asked: bool = True) -> Encoder:

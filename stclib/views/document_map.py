@@ -19,8 +19,10 @@ _NAMED_CLASSES = 20
 @built_once
 def _points() -> alt.TopLevelMixin:
     picked, is_mistake = click("document"), alt.datum.kind == _KINDS[1]
-    below: dict[str, Any] = {"title": None, "orient": "bottom", "symbolOpacity": 1, "symbolStrokeWidth": 0}
-    classes = alt.Legend(columns=alt.ExprRef("max(2, floor(width / 150))"), symbolLimit=_NAMED_CLASSES, **below)
+    look: dict[str, Any] = {"title": None, "symbolOpacity": 1, "symbolStrokeWidth": 0}
+    classes = alt.Legend(
+        columns=alt.ExprRef("max(2, floor(width / 150))"), symbolLimit=_NAMED_CLASSES, orient="bottom", **look
+    )
     return (
         base()
         .mark_point(filled=True, stroke=INK, cursor="pointer")
@@ -31,7 +33,7 @@ def _points() -> alt.TopLevelMixin:
             shape=alt.Shape(
                 "kind:N",
                 scale=alt.Scale(domain=_KINDS, range=["circle", "cross"]),
-                legend=alt.Legend(symbolFillColor=INK, **below | {"orient": "top"}),
+                legend=alt.Legend(symbolFillColor=INK, orient="top", **look),
             ),
             size=alt.when(is_mistake).then(alt.value(130)).otherwise(alt.value(60)),
             opacity=alt.when(is_mistake).then(alt.value(1)).otherwise(alt.value(0.7)),
