@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -54,11 +55,8 @@ def next_text(folder: Path) -> Iterator[Row]:
     """In a kept project, so each label is also committed. The median leaves out the refit between batches."""
     with tempfile.TemporaryDirectory() as scratch:
         partly_labelled(folder, POOL).to_csv(file := Path(scratch) / "pool.csv", index=False)
-        with (
-            dashboard(file, "--preset=accurate", f"--projects={scratch}") as (address, _),
-            idle_server() as (idle, _),
-            chromium() as browser,
-        ):
+        flags: list[Any] = ["--preset", "accurate", "--projects", scratch]
+        with dashboard(file, *flags) as (address, _), idle_server() as (idle, _), chromium() as browser:
             page, peer = browser.new_page(viewport={"width": 1440, "height": 900}), open_page(browser, idle)
             browsing.visit(page, f"{address}/Label")
             browsing.press(page, "Keep this project")
