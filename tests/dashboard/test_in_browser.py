@@ -132,6 +132,7 @@ def test_saved_settings_and_models_load(page, news, tmp_path):
 
 def test_stop_ends_a_search_with_its_best_so_far(page, tmp_path):
     bring(page, random_frame(0, 3_000, 10, 0.05, 3_000), tmp_path / "mine.csv")
+    go_to(page, "Home")
     press(page, "accurate", "radio")
     go_to(page, "Tune")
     page.get_by_role("button", name="Search").click()
@@ -160,7 +161,7 @@ def test_markup_stays_text_on_every_page_and_in_the_report(page, browser, tmp_pa
     report.set_content(download(page, "report.html", tmp_path).read_text(encoding="utf-8"))
     for place in ("td", "svg text"):
         assert set(report.locator(place).all_text_contents()) >= set(MARKUP_LABELS)
-    assert (report.locator("svg").count(), requests) == (3, [])
+    assert (report.locator("svg").count(), requests) == (5, [])
     report.close()
 
 
