@@ -9,6 +9,7 @@ from stclib.experiment.next_step import next_step
 from stclib.experiment.significance import UNCLEAR
 from stclib.experiment.weight_tables import WeightTables
 from stclib.glossary import GLOSSARY, explained
+from stclib.settings import effective
 from stclib.ui import display
 from stclib.ui.navigation import link
 from stclib.ui.page import page, part
@@ -32,7 +33,8 @@ metric = partial(st.metric, border=True, delta_color="off", delta_arrow="off")
 
 def home(work: Workspace) -> None:
     settings, experiment, project = work.settings, work.experiment, work.project
-    result, baseline = evaluated(work), evaluated(work, plain_tfidf(settings))
+    result, plain = evaluated(work), effective(plain_tfidf(settings))
+    baseline = work.study.remember(("baseline", plain), lambda: evaluated(work, plain))
     gain = work.study.remember(("gain", settings), lambda: result.gain_over(baseline))
 
     with st.container(horizontal=True, key="headline"):

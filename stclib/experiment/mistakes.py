@@ -65,8 +65,12 @@ def confused_classes(result: Result, limit: int) -> np.ndarray:
     everything = np.arange(len(result.labels))
     if len(everything) <= limit:
         return everything
-    involved = most_confused(result, limit * limit)[["true", "predicted"]].to_numpy().ravel()
-    return np.sort(pd.unique(np.concatenate([involved[involved >= 0], everything]))[:limit])
+    mistakes = np.column_stack([result.confusion, result.per_class["unlabelled"]])
+    np.fill_diagonal(mistakes, 0)
+    true, predicted = np.nonzero(mistakes)
+    largest = np.argsort(-mistakes[true, predicted], kind="stable")[: limit * limit]
+    involved = np.column_stack([true[largest], predicted[largest]]).ravel()
+    return np.sort(pd.unique(np.concatenate([involved[involved < len(everything)], everything]))[:limit])
 
 
 def changed_documents(corpus: Corpus, before: Result, after: Result) -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -47,6 +47,8 @@ class Rescorer:
         self._shape = (int(in_test.sum()), self._classes)
         self._needed = np.flatnonzero(in_test[cell_terms])
         self._needed_rows, self._needed_classes = (rows[cell_terms[self._needed]], self._cell_classes[self._needed])
+        self._needed_cells = self._needed_rows * np.int64(self._classes) + self._needed_classes
+        self._spare: list[np.ndarray] = []
         self._test_columns = rows[test.words.term_ids]
         self._weighted = test.words.matrix(np.abs(self._test.base)).sum(axis=1) > 0
         self._meaning = None
@@ -77,13 +79,20 @@ class Rescorer:
 
         blocks = slices(len(self._weighted), SCORE_BLOCK_CELLS // self._classes)
         evident = self._embedded_test.has_real_words(settings) & (self._weighted | bool(meaning))
-        return np.where(evident, np.concatenate(map_blocks(winners, blocks)), UNLABELLED)
+        predicted = np.concatenate(map_blocks(winners, blocks))
+        if isinstance(coefficients, np.ndarray):
+            self._spare.append(coefficients)
+        return np.where(evident, predicted, UNLABELLED)
 
     def _coefficients(self, values: np.ndarray) -> np.ndarray | sparse.csr_array:
         if self._shape[0] * self._shape[1] > DENSE_CELLS:
             return sparse.csr_array((values, (self._needed_rows, self._needed_classes)), shape=self._shape)
-        coefficients = np.zeros(self._shape)
-        coefficients[self._needed_rows, self._needed_classes] = values
+        # Every move fills the same cells, and a new array would cost more than filling them.
+        try:
+            coefficients = self._spare.pop()
+        except IndexError:  # a search moves on several threads at once
+            coefficients = np.zeros(self._shape)
+        coefficients.put(self._needed_cells, values)
         return coefficients
 
     def _test_vectors(self, block: slice, by_zones: np.ndarray, a: float) -> sparse.csr_array:

@@ -43,6 +43,7 @@ def serve(
     from streamlit.web.cli import main
 
     flags = [*address.flags(), f"--server.headless={not browser or address.public_url is not None}"]
+    flags.append("--runner.postScriptGC=false")  # `page` collects instead, so that a fragment's redraw need not wait
     main(["run", str(DASHBOARD / "app.py"), *flags], standalone_mode=False)
 
 

@@ -41,6 +41,7 @@ def page(name: str, *, needs_labels: bool = True) -> Iterator[Workspace]:
                 yield work
         except StclibError as error:
             notice("error", str(error))
+    gc.collect()  # a corpus that has been replaced may hang in a cycle
 
 
 @contextmanager
@@ -86,7 +87,7 @@ def _ask_for_labels(work: Workspace) -> None:
 def _prepare_process() -> str:
     """Once per server. Returns the style sheet."""
     keep_uploads_in_memory()
-    # Streamlit collects garbage after every run; the imported libraries need not be walked each time.
+    # Garbage is collected after every page; the imported libraries need not be walked each time.
     gc.collect()
     gc.freeze()
     return f"<style>{(Path(__file__).parent / 'style.css').read_text(encoding='utf-8')}</style>"

@@ -7,9 +7,11 @@ from contextlib import contextmanager
 import streamlit as st
 
 from stclib.experiment.folds import Method, Progress
+from stclib.experiment.rescoring import applies_to
 from stclib.experiment.result import Result
 from stclib.experiment.sweep import Sweep
 from stclib.settings import Settings
+from stclib.ui.controls import is_fragment_run
 from stclib.ui.workspace import Workspace
 
 _QUIET_SECONDS = 0.4
@@ -34,6 +36,8 @@ def progress(label: str) -> Iterator[Progress]:
 
 
 def evaluated(work: Workspace, settings: Settings | None = None) -> Result:
+    if is_fragment_run() and applies_to(settings or work.settings) and not work.experiment.folds:
+        return work.experiment.evaluate(settings or work.settings)  # a slider move: quicker than a spinner
     if not work.experiment.folds:  # a single fit has no steps, and a spinner adds no element to the page
         with st.spinner("Scoring…", show_time=True):
             return work.experiment.evaluate(settings or work.settings)
