@@ -12,6 +12,7 @@ import pytest
 import stclib
 from stclib import Settings, StclibError
 from stclib.files import check_writable, write_atomically
+from stclib.settings import load_settings_file
 from tests.made import ROOT, TICKETS
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's /proc and nameless files")
@@ -80,3 +81,10 @@ def test_a_pattern_that_the_shell_left_alone_is_expanded(run, tmp_path):
     tickets[100:].to_csv(tmp_path / "[b].csv", index=False)
     for name, documents in {"*.csv": len(tickets), "[b].csv": len(tickets) - 100}.items():
         assert json.loads(run("evaluate", tmp_path / name, "--json").out)["documents"] == documents
+
+
+def test_a_version_2_settings_file_opens_whole():
+    path = ROOT / "tests" / "fixtures" / "settings-v2.json"
+    (settings, split), saved = load_settings_file(path), json.loads(path.read_text(encoding="utf-8"))
+    assert settings.to_dict().items() >= saved["settings"].items()
+    assert (settings.target_accuracy, split) == (0.95, {"folds": 4, "seed": 7})
