@@ -3,6 +3,7 @@
 import json
 
 from stclib import StclibError, read_corpus
+from stclib.corpus.health import HTML_NOTE
 from stclib.corpus.new_texts import texts_for
 from tests.browsing import choose, visit
 from tests.browsing import upload as upload_in
@@ -41,6 +42,9 @@ def test_corpus_reads_every_outside_file_as_the_library_does(shared, subtests):
                 assert str(error) in said(app)
                 continue
             if separator := choices.get("separator"):
+                app.session_state["draft_reading"] = True  # opens "Read it another way"
+                checked(app.run())
+                app.session_state["draft_reading"] = True
                 pick(
                     app, f"{'draft_' * bool(work(app).draft)}reading_0_separator", SEPARATORS.get(separator, separator)
                 )
@@ -50,7 +54,8 @@ def test_corpus_reads_every_outside_file_as_the_library_does(shared, subtests):
                 click(app, "Open it without labels")
             corpus = work(app).corpus
             assert corpus.texts.equals(wanted.texts) and corpus.labels == wanted.labels
-            assert all(note in said(app) for note in wanted.notes)
+            assert all(note in said(app) for note in wanted.notes if note != HTML_NOTE)
+            assert said(app).count("Many texts hold HTML") == (HTML_NOTE in wanted.notes)
 
 
 def test_classify_labels_the_same_texts_in_every_outside_file(shared, subtests, monkeypatch):
