@@ -3,7 +3,7 @@
 import threading
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +13,7 @@ from scipy import sparse
 from stclib.catalogue import CLASSIFIERS
 from stclib.errors import StclibError
 from stclib.threads import map_blocks, slices
+from stclib.weighting.joined import Joined, Vectors, as_matrix
 from stclib.weighting.statistics import membership, unit_rows
 
 Weights = np.ndarray | None  # how much each training document counts
@@ -20,6 +21,8 @@ UNLABELLED = -1
 DENSE_CELLS = 1 << 24  # centroids stay sparse above this many features × classes
 SCORE_BLOCK_CELLS = 1 << 17
 _BLEND_DOCUMENTS = 5_000  # where the centroid and the SVM count alike; see benchmarks/blend.py
+_FEW_DOCUMENTS = 1_250  # past this, the SVM leans less on meaning
+_LIBLINEAR_ENTRIES = 12_000_000  # about 20,000 short texts with meaning
 
 # liblinear keeps one random generator for the whole process, so two fits at once would not repeat.
 LIBLINEAR = threading.Lock()
@@ -76,30 +79,53 @@ def tie_break(classes: int) -> np.ndarray:
     return 1 - 1e-13 * np.arange(classes)
 
 
-def centroid(vectors: sparse.csr_array, classes: np.ndarray, weights: Weights = None) -> Linear:
+def centroid(vectors: Vectors, classes: np.ndarray, weights: Weights = None) -> Linear:
     members = membership(classes) if weights is None else membership(classes) @ sparse.diags_array(weights)
-    centroids = unit_rows(members @ vectors).T.tocsr()
+    centroids = unit_rows(vectors.totals(members) if isinstance(vectors, Joined) else members @ vectors).T.tocsr()
     centroids.data *= tie_break(centroids.shape[1])[centroids.indices]
     return Linear(centroids, np.zeros(centroids.shape[1]))
 
 
-def svm(vectors: sparse.csr_array, classes: np.ndarray, weights: Weights = None) -> Linear:
+def svm(vectors: Vectors, classes: np.ndarray, weights: Weights = None) -> Linear:
+    if isinstance(vectors, Joined):
+        return _svm_with_meaning(vectors, classes, weights, 1, 1)
+    return _liblinear(vectors, classes, weights, 1)
+
+
+def _svm_with_meaning(
+    vectors: Joined, classes: np.ndarray, weights: Weights, cost: float, meaning_cost: float
+) -> Linear:
+    """C is `meaning_cost` for the encoder's columns, and `cost` for the others and the intercept."""
+    costs = np.repeat([cost, meaning_cost], [vectors.words.shape[1], vectors.meaning.shape[1]])
+    if vectors.entries > _LIBLINEAR_ENTRIES:
+        from stclib.large_svm import fit_large_svm
+
+        counts = np.ones(len(classes)) if weights is None else weights
+        return Linear(*fit_large_svm(vectors, classes, counts, np.append(costs, cost)))
+    # liblinear has one C, and a column that is shortened costs less.
+    shortened = replace(vectors, scales=vectors.scales * np.sqrt(meaning_cost / cost))
+    fitted = _liblinear(shortened.matrix(), classes, weights, cost)
+    return replace(fitted, coefficients=fitted.coefficients * np.sqrt(costs / cost)[:, None])
+
+
+def _liblinear(vectors: sparse.csr_array, classes: np.ndarray, weights: Weights, cost: float) -> Linear:
     from sklearn.svm import LinearSVC
 
     with LIBLINEAR:
-        return _from_scikit_learn(LinearSVC(class_weight="balanced", random_state=0), vectors, classes, weights)
+        return _from_scikit_learn(LinearSVC(C=cost, class_weight="balanced", random_state=0), vectors, classes, weights)
 
 
-def logistic(vectors: sparse.csr_array, classes: np.ndarray, weights: Weights = None) -> Linear:
+def logistic(vectors: Vectors, classes: np.ndarray, weights: Weights = None) -> Linear:
     from sklearn.linear_model import LogisticRegression
 
     estimator = LogisticRegression(C=10, class_weight="balanced", solver="newton-cg")
-    return _from_scikit_learn(estimator, vectors, classes, weights)
+    return _from_scikit_learn(estimator, as_matrix(vectors), classes, weights)
 
 
-def naive_bayes(vectors: sparse.csr_array, classes: np.ndarray, weights: Weights = None) -> Linear:
+def naive_bayes(vectors: Vectors, classes: np.ndarray, weights: Weights = None) -> Linear:
     from sklearn.naive_bayes import ComplementNB
 
+    vectors = as_matrix(vectors)
     if vectors.data.min(initial=0) < 0:
         raise StclibError(
             "naive-bayes cannot take negative weights. Choose another classifier, or wrap the formula in max(0, …)."
@@ -111,11 +137,19 @@ def naive_bayes(vectors: sparse.csr_array, classes: np.ndarray, weights: Weights
     return Linear(centred, np.zeros(len(fitted.classes_)))
 
 
-def blend(vectors: sparse.csr_array, classes: np.ndarray, weights: Weights, documents: int) -> Linear:
+def blend(vectors: Vectors, classes: np.ndarray, weights: Weights, documents: int) -> Linear:
     """The centroid wins with few documents and the SVM with many, so the centroid's share falls as they grow."""
-    margins = svm(vectors, classes, weights)
-    cosines = dense(centroid(vectors, classes, weights).coefficients)
-    return Linear(margins.coefficients + _BLEND_DOCUMENTS / documents * cosines, margins.intercepts)
+    share = _BLEND_DOCUMENTS / documents
+    if isinstance(vectors, Joined):
+        # Joining shortens the words. This C gives them back the say that they have alone.
+        cost = 1 + min(1, vectors.meaning_weight**2)
+        meaning_cost, share = cost * min(1, max(0.5, _FEW_DOCUMENTS / documents)), share / cost**2
+        margins = _svm_with_meaning(vectors, classes, weights, cost, meaning_cost)
+    else:
+        margins = svm(vectors, classes, weights)
+    cosines = sparse.coo_array(centroid(vectors, classes, weights).coefficients)
+    margins.coefficients[cosines.coords] += share * cosines.data
+    return margins
 
 
 def fit_quietly(estimator: Any, inputs: Any, classes: np.ndarray | None, **options: Any) -> Any:
@@ -134,7 +168,7 @@ def _from_scikit_learn(estimator: Any, vectors: sparse.csr_array, classes: np.nd
 
 
 def fit_classifier(
-    name: str, vectors: sparse.csr_array, classes: np.ndarray, documents: int | None = None, weights: Weights = None
+    name: str, vectors: Vectors, classes: np.ndarray, documents: int | None = None, weights: Weights = None
 ) -> Linear:
     """A fold that stands in for a model of more `documents` takes its hyperparameters, and so its scale of scores."""
     check_size(name, vectors.shape[1], int(classes.max()) + 1)

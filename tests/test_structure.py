@@ -15,7 +15,7 @@ LAYERS = [
     "text",
     "meaning",
     "weighting",
-    "selection classifiers",
+    "selection classifiers large_svm",
     "model",
     "experiment",
     "labelling",

@@ -86,7 +86,7 @@ def calibrate(
     spared = None if is_biased else picked
     held = out_of_fold(index, codes, settings, progress=progress, sample=True, spared=spared, weights=weights)
     if settings.classifier != "centroid":
-        linear = centroid(space.embed(index).vectors(settings), np.searchsorted(held.codes, codes), weights)
+        linear = centroid(space.embed(index).compact_vectors(settings), np.searchsorted(held.codes, codes), weights)
     best, confidence = winners(held.scores, held.has_evidence)
     return Calibration(
         held.temperature,

@@ -80,7 +80,7 @@ def _held_out(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     training = TrainingSet(index.rows(split.train), classes[split.train])
     known = training.embedded(settings)
-    vectors, counts = known.vectors(settings), None if weights is None else weights[split.train]
+    vectors, counts = known.compact_vectors(settings), None if weights is None else weights[split.train]
     linear = fit_classifier(settings.classifier, vectors, training.classes(), len(index), counts)
     centroids = linear if settings.classifier == "centroid" else centroid(vectors, training.classes(), counts)
     held = known.space.embed(index.rows(split.test))

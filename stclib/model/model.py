@@ -179,7 +179,7 @@ def fit_model(
     if weights is None:
         linear = training.classifier(settings)
     else:
-        linear = fit_classifier(settings.classifier, embedded.vectors(settings), classes, weights=weights)
+        linear = fit_classifier(settings.classifier, embedded.compact_vectors(settings), classes, weights=weights)
     later = partial(
         calibrate, training.index, classes, embedded.space, linear, settings, picked=picked, weights=weights
     )

@@ -76,7 +76,8 @@ class TrainingSet:
 
     def classifier(self, settings: Settings) -> Linear:
         def fit() -> Linear:
-            return fit_classifier(settings.classifier, self.embedded(settings).vectors(settings), self.classes())
+            vectors = self.embedded(settings).compact_vectors(settings)
+            return fit_classifier(settings.classifier, vectors, self.classes())
 
         return self._classifiers.get(effective(settings).replace(min_confidence=0), fit)
 

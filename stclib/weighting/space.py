@@ -11,16 +11,14 @@ from scipy import sparse
 from stclib.archive import Archive
 from stclib.meaning.indexing import index_texts
 from stclib.settings import Settings, TextOptions
-from stclib.text.index import Index, starts_of
+from stclib.text.index import Index
 from stclib.text.spans import MarkedText
 from stclib.text.vocabulary import Vocabulary
-from stclib.threads import slices
 from stclib.weighting.blocks import Block, ByTerm, Meaning, Stored, Subwords, Words, meaning_share, trained_encoder
 from stclib.weighting.evidence import Evidence, fit_evidence
 from stclib.weighting.factors import term_weights
+from stclib.weighting.joined import Joined, Vectors, as_matrix
 from stclib.weighting.statistics import TermStatistics, inverse, row_lengths, unit_rows
-
-_JOINED_AT_ONCE = 1_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,14 +104,17 @@ class Embedded:
         return self._matches["words"].rows(settings)
 
     def vectors(self, settings: Settings) -> sparse.csr_array:
+        return as_matrix(self.compact_vectors(settings))
+
+    def compact_vectors(self, settings: Settings) -> Vectors:
         """Words and subwords at length 1 each, and so together; meaning at `meaning_weight`; the whole at 1."""
-        vectors = unit_rows(self.word_weights(settings))
+        words = unit_rows(self.word_weights(settings))
         if "subwords" in self._matches:
-            pieces = unit_rows(self._matches["subwords"].rows(settings))
-            vectors = unit_rows(sparse.hstack([vectors, pieces], format="csr"))
+            words = sparse.hstack([words, unit_rows(self._matches["subwords"].rows(settings))], format="csr")
+            unit_rows(words)
         if "meaning" in self._matches:
-            vectors = _with_meaning(vectors, self._matches["meaning"].rows(settings), meaning_share(settings))
-        return vectors
+            return Joined.of(words, self._matches["meaning"].rows(settings), meaning_share(settings))
+        return words
 
     def has_evidence(self, settings: Settings, vectors: sparse.csr_array | None = None) -> np.ndarray:
         """Which documents may get a label. Pass their `vectors` if they are at hand."""
@@ -164,21 +165,3 @@ def fit_space(index: Index, stats: TermStatistics, kept: np.ndarray, settings: S
     weights = np.zeros(kept.sum())
     weights[in_training[kept]] = term_weights(stats, settings, index.vocabulary, kept & in_training)
     return Space(Words(vocabulary, weights), subwords, meaning, index.zone_lengths.mean(axis=0), evidence)
-
-
-def _with_meaning(words: sparse.csr_array, meaning: np.ndarray, share: float) -> sparse.csr_array:
-    """Written in place, a block at a time, since `hstack` would hold the dense columns three times over."""
-    (count, width), sizes = meaning.shape, np.diff(words.indptr)
-    lengths = np.sqrt(np.einsum("dw,dw->d", meaning, meaning, dtype=float))
-    word_scale = inverse(np.hypot(row_lengths(words), share * (lengths > 0)))
-    meaning_scale, starts = share * word_scale * inverse(lengths), starts_of(sizes + width)
-    data, columns = np.empty(starts[-1]), np.empty(starts[-1], np.int32)
-    for rows in slices(count, _JOINED_AT_ONCE):
-        own, entries = words[rows], slice(starts[rows.start], starts[rows.stop])
-        runs = np.column_stack([sizes[rows], np.full(own.shape[0], width)]).ravel()
-        is_word = np.repeat(np.tile([True, False], own.shape[0]), runs)
-        data[entries][is_word] = own.data * np.repeat(word_scale[rows], sizes[rows])
-        data[entries][~is_word] = (meaning[rows] * meaning_scale[rows, None]).ravel()
-        columns[entries][is_word] = own.indices
-        columns[entries][~is_word] = np.tile(words.shape[1] + np.arange(width), own.shape[0])
-    return sparse.csr_array((data, columns, starts), (count, words.shape[1] + width))
