@@ -16,9 +16,9 @@ from stclib.weighting.statistics import TermStatistics
 class TrainingSet:
     def __init__(self, index: Index, codes: np.ndarray | None) -> None:
         self.index = index
-        self.codes: np.ndarray
         # Classes that only test documents have must not count, so the rest are renumbered.
-        self.codes, classes = (np.zeros(0, int), None) if codes is None else np.unique(codes, return_inverse=True)
+        self.codes = np.zeros(0, int) if codes is None else np.flatnonzero(np.bincount(codes))
+        classes = None if codes is None else np.searchsorted(self.codes, codes)
         self.stats = TermStatistics(index.matrix(index.tf), classes)
         self._rankings: Cache[Ranking] = Cache(4)
         self._embedded: Cache[Embedded] = Cache(2)

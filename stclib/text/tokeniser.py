@@ -113,7 +113,11 @@ def terms_of_chunks(chunks: pa.Array, options: TextOptions) -> ChunkTerms:
         words, owners = words.filter(wanted), owners[wanted.to_numpy(zero_copy_only=False)]
     if options.stem:
         words = pa.array(stems(words.to_pylist(), options.stem), pa.large_string())
-    terms, term_ids = sorted_distinct(words)
+    # Nearly all are distinct already, so ranking them is quicker than `sorted_distinct`.
+    term_ids = pc.rank(words, tiebreaker="dense").to_numpy().astype(np.int32) - 1
+    examples = np.zeros(term_ids.max(initial=-1) + 1, int)
+    examples[term_ids] = np.arange(len(words))
+    terms = words.take(examples)
     counts = np.bincount(owners, minlength=len(chunks))
     return ChunkTerms(terms, np.cumsum(counts) - counts, counts, term_ids[np.argsort(owners, kind="stable")])
 

@@ -71,7 +71,7 @@ class WordMatch:
 
     def rows(self, settings: Settings) -> sparse.csr_array:
         weights = local_weights(self.index, settings, self.mean_zone_lengths)
-        weights *= self.weights[self.index.term_ids]
+        weights *= self.weights.take(self.index.term_ids)
         return self.index.matrix(weights)
 
     def by_term(self, text: MarkedText, settings: Settings) -> ByTerm:

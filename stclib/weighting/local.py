@@ -1,6 +1,6 @@
 """The local formula: the part of a weight that comes from the document itself."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
@@ -12,6 +12,7 @@ from stclib.formula.names import LOCAL, ZONE_SUFFIXES
 from stclib.formula.tree import ONE, Node
 from stclib.settings import Settings, scheme_of
 from stclib.text.index import Index
+from stclib.threads import map_blocks
 from stclib.weighting.evaluation import BLOCK_CELLS, Evaluation, first_unusable, unusable
 from stclib.weighting.statistics import inverse
 
@@ -55,11 +56,14 @@ def position_terms(settings: Settings) -> tuple[np.ndarray, float] | None:
 def local_values(tree: Node, index: Index, settings: Settings, mean_zone_lengths: np.ndarray) -> np.ndarray:
     """Any local formula's value at each entry of the index."""
     values = np.empty(len(index.tf))
-    for documents in _blocks(index):
+
+    def fill(documents: slice) -> None:
         block = Entries(index, documents, settings, mean_zone_lengths)
         values[block.entries] = block.value(tree)
         if (place := first_unusable(values[block.entries])) is not None:
             raise block.fault(tree, place)
+
+    map_blocks(fill, _blocks(index))
     return values
 
 
@@ -122,7 +126,7 @@ def _with_names(node: Node, values: Mapping[str, Any], settings: Settings) -> An
     return Evaluation(lambda part: values.get(part.symbol), settings.entropy)(node)
 
 
-def _blocks(index: Index) -> Iterator[slice]:
+def _blocks(index: Index) -> list[slice]:
     """Runs of whole documents, of about `BLOCK_CELLS` entries."""
     firsts = np.searchsorted(index.starts, np.arange(0, len(index.tf), BLOCK_CELLS, dtype=index.starts.dtype))
-    return (slice(start, stop) for start, stop in pairwise(sorted({*firsts.tolist(), len(index)})))
+    return [slice(start, stop) for start, stop in pairwise(sorted({*firsts.tolist(), len(index)}))]
