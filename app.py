@@ -13,7 +13,7 @@ from stclib.settings import effective
 from stclib.ui import display
 from stclib.ui.navigation import link
 from stclib.ui.page import page, part
-from stclib.ui.pickers import pick_class
+from stclib.ui.pickers import pick_class, picked_class
 from stclib.ui.sidebar import moving_controls
 from stclib.ui.standing import cautions
 from stclib.ui.text import literal, notice
@@ -36,13 +36,14 @@ def home(work: Workspace) -> None:
     result, plain = evaluated(work), effective(plain_tfidf(settings))
     baseline = work.study.remember(("baseline", plain), lambda: evaluated(work, plain))
     gain = work.study.remember(("gain", settings), lambda: result.gain_over(baseline))
+    # Everything is worked out before anything is sent, since the browser redraws once for each burst that it gets.
+    bars, matrix = f_score_bars(result, SHOWN_CLASSES, height=120), confusion_matrix(result, SHOWN_CLASSES, height=140)
+    code, interval = picked_class(work), span(*result.macro_f1_interval)
+    top_terms = term_bars(WeightTables(experiment.training_set(settings), settings).top_terms(code, TOP_TERMS), code)
 
     with st.container(horizontal=True, key="headline"):
         metric(
-            "Macro-F1",
-            percent(result.macro_f1),
-            f"95% interval {span(*result.macro_f1_interval)}",
-            help=explained("macro-F1", "95% interval"),
+            "Macro-F1", percent(result.macro_f1), f"95% interval {interval}", help=explained("macro-F1", "95% interval")
         )
         metric(
             "Change against TF-IDF",
@@ -70,18 +71,14 @@ def home(work: Workspace) -> None:
 
     scores, terms = st.columns([3, 2], gap="large")
     with scores:
-        bars = f_score_bars(result, SHOWN_CLASSES, height=120)
         st.subheader(f"F-score by class. {bars.note}".strip(". "), anchor=False, help=GLOSSARY["F-score"])
         display.chart(bars)
-        matrix = confusion_matrix(result, SHOWN_CLASSES, height=140)
         st.subheader(f"Confusion matrix. {matrix.note}".strip(". "), anchor=False, help=GLOSSARY["confusion matrix"])
         display.chart(matrix)
     with terms:
         st.subheader("Top terms of a class", anchor=False, help=explained("term", "weight"))
-        code = pick_class(work, show_label=False)
-        display.chart(
-            term_bars(WeightTables(experiment.training_set(settings), settings).top_terms(code, TOP_TERMS), code)
-        )
+        pick_class(work, show_label=False)
+        display.chart(top_terms)
     notice("info", *experiment.warnings)
 
 

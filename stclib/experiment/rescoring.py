@@ -10,16 +10,18 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from stclib.classifiers import DENSE_CELLS, SCORE_BLOCK_CELLS, UNLABELLED, dense, tie_break
+from stclib.classifiers import UNLABELLED, dense, tie_break
 from stclib.settings import Settings
 from stclib.text.index import ZoneSums, starts_of
 from stclib.threads import map_blocks, slices
 from stclib.weighting.blocks import meaning_share, zone_factors
 from stclib.weighting.local import count_weights, position_terms
 from stclib.weighting.space import Embedded
-from stclib.weighting.statistics import inverse
+from stclib.weighting.statistics import inverse, with_data
 
 _DOCUMENTS_AT_ONCE = 2_000
+_SCORES_AT_ONCE = 1 << 19
+_COMMON = 1 / 9  # of the classes: a term in more is quicker to multiply as a dense row
 
 
 def applies_to(settings: Settings) -> bool:
@@ -35,21 +37,17 @@ class Rescorer:
         documents, even = index.documents(), base * index.evenness
         slots = 8 * documents + index.zones  # a document and a set of zones
 
-        # A cell is a (term, class) that occurs in training.
-        keys, order, starts = _runs(index.term_ids * np.int64(self._classes) + classes[documents])
+        # A cell is a (class, term) that occurs in training. In this order, a class's documents stay in the cache.
+        keys, order, starts = _runs(classes[documents] * np.int64(len(index.vocabulary)) + index.term_ids)
         self._by_zones = sparse.csr_array((base[order], slots[order], starts), shape=(len(keys), 8 * len(index)))
         self._by_evenness = sparse.csr_array((even[order], documents[order], starts), shape=(len(keys), len(index)))
-        cell_terms, self._cell_classes = np.divmod(keys, self._classes)
+        self._cell_classes, cell_terms = np.divmod(keys, len(index.vocabulary))
 
-        # Only the test documents' terms need a row of coefficients.
-        in_test = np.bincount(test.words.term_ids, minlength=len(index.vocabulary)) > 0
-        rows = (np.cumsum(in_test) - 1).astype(np.int32)
-        self._shape = (int(in_test.sum()), self._classes)
-        self._needed = np.flatnonzero(in_test[cell_terms])
-        self._needed_rows, self._needed_classes = (rows[cell_terms[self._needed]], self._cell_classes[self._needed])
-        self._needed_cells = self._needed_rows * np.int64(self._classes) + self._needed_classes
-        self._spare: list[np.ndarray] = []
-        self._test_columns = rows[test.words.term_ids]
+        shape = (len(index.vocabulary), self._classes)
+        places = cell_terms.astype(np.int32), self._cell_classes.astype(np.int32)
+        cells = sparse.csr_array((np.arange(len(keys)), places), shape)
+        is_common = np.diff(cells.indptr) > _COMMON * self._classes
+        self._common, self._rare = (_TestTerms(self._test, cells, wanted) for wanted in (is_common, ~is_common))
         self._weighted = test.words.matrix(np.abs(self._test.base)).sum(axis=1) > 0
         self._meaning = None
         if settings.meaning and train.index.meaning and test.index.meaning:
@@ -68,41 +66,44 @@ class Rescorer:
         sums = self._by_zones @ np.outer(scale, by_zones).ravel() + self._by_evenness @ (a * scale)
         squares += np.bincount(self._cell_classes, sums * sums, self._classes)
         to_unit = inverse(np.sqrt(squares)) * tie_break(self._classes)
-        coefficients = self._coefficients(sums[self._needed] * to_unit[self._needed_classes])
+        sums *= to_unit.take(self._cell_classes)
+        common, rare = self._common.coefficients(sums).toarray(), self._rare.coefficients(sums)
         word_scale = inverse(self._test.lengths(by_zones, a)) / share if meaning else np.zeros(0)
 
         def winners(block: slice) -> np.ndarray:
-            scores = dense(self._test_vectors(block, by_zones, a) @ coefficients)
+            scores = self._common.vectors(block, by_zones, a) @ common
+            if rare.nnz:
+                scores += dense(self._rare.vectors(block, by_zones, a) @ rare)
             if meaning:
                 scores = scores * word_scale[block, None] + meaning.products(block, factors, centres) * to_unit
             return scores.argmax(axis=1)
 
-        blocks = slices(len(self._weighted), SCORE_BLOCK_CELLS // self._classes)
+        blocks = slices(len(self._weighted), _SCORES_AT_ONCE // self._classes)
         evident = self._embedded_test.has_real_words(settings) & (self._weighted | bool(meaning))
-        predicted = np.concatenate(map_blocks(winners, blocks))
-        if isinstance(coefficients, np.ndarray):
-            self._spare.append(coefficients)
-        return np.where(evident, predicted, UNLABELLED)
+        return np.where(evident, np.concatenate(map_blocks(winners, blocks)), UNLABELLED)
 
-    def _coefficients(self, values: np.ndarray) -> np.ndarray | sparse.csr_array:
-        if self._shape[0] * self._shape[1] > DENSE_CELLS:
-            return sparse.csr_array((values, (self._needed_rows, self._needed_classes)), shape=self._shape)
-        # Every move fills the same cells, and a new array would cost more than filling them.
-        try:
-            coefficients = self._spare.pop()
-        except IndexError:  # a search moves on several threads at once
-            coefficients = np.zeros(self._shape)
-        coefficients.put(self._needed_cells, values)
-        return coefficients
 
-    def _test_vectors(self, block: slice, by_zones: np.ndarray, a: float) -> sparse.csr_array:
+class _TestTerms:
+    """The test documents' entries of some terms, and those terms' cells."""
+
+    def __init__(self, test: "_Words", cells: sparse.csr_array, wanted: np.ndarray) -> None:
+        index, entries = test.index, np.flatnonzero(wanted.take(test.index.term_ids))
+        in_test = np.bincount(index.term_ids[entries], minlength=len(wanted)) > 0
+        self._cells = cells[np.flatnonzero(in_test)]
+        self._columns = (np.cumsum(in_test, dtype=np.int32) - 1).take(index.term_ids[entries])
+        self._starts = np.searchsorted(entries, index.starts).astype(np.int32)
+        self._zones, self._evenness, self._base = index.zones[entries], index.evenness[entries], test.base[entries]
+
+    def coefficients(self, by_cell: np.ndarray) -> sparse.csr_array:
+        return with_data(self._cells, by_cell.take(self._cells.data))
+
+    def vectors(self, block: slice, by_zones: np.ndarray, a: float) -> sparse.csr_array:
         """Not scaled to length 1, which alone would change no winner."""
-        test = self._test.index
-        starts = test.starts[block.start : block.stop + 1]
+        starts = self._starts[block.start : block.stop + 1]
         entries = slice(starts[0], starts[-1])
-        weights = (by_zones.take(test.zones[entries]) + a * test.evenness[entries]) * self._test.base[entries]
-        shape = (len(starts) - 1, self._shape[0])
-        return sparse.csr_array((weights, self._test_columns[entries], starts - starts[0]), shape=shape)
+        weights = (by_zones.take(self._zones[entries]) + a * self._evenness[entries]) * self._base[entries]
+        shape = (len(starts) - 1, self._cells.shape[0])
+        return sparse.csr_array((weights, self._columns[entries], starts - starts[0]), shape=shape)
 
 
 class _Words:

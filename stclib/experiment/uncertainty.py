@@ -76,7 +76,7 @@ def paired_margin(shares: np.ndarray) -> float:
 
     With equal shares this is McNemar's test with its continuity correction.
     """
-    squares = float(shares @ shares)
+    squares = float(np.square(shares).sum())  # a long `@` would wake BLAS's threads, which then spin on a core
     return _Z * squares**0.5 + squares / float(np.abs(shares).sum()) if squares else 0.0
 
 

@@ -95,15 +95,14 @@ class WeightTables:
         return table.sort_values("weight", key=np.abs, ascending=False, kind="stable", ignore_index=True)
 
     def _class_means(self, code: int) -> tuple[Index, np.ndarray]:
-        members = np.flatnonzero(self._training.codes[self._training.classes()] == code)
-        words = self._embedded.words.rows(members)
+        words = self._training.words_of_class(self._settings, code)
         vectors = unit_rows(self._word_weights(words, self._settings))
-        return words, vectors.sum(axis=0) / max(1, len(members))
+        return words, vectors.sum(axis=0) / max(1, len(words))
 
     def _word_weights(self, words: Index, settings: Settings) -> sparse.csr_array:
         space = self._embedded.space
         return words.matrix(
-            local.local_weights(words, settings, space.mean_zone_lengths) * space.weights[words.term_ids]
+            local.local_weights(words, settings, space.mean_zone_lengths) * space.weights.take(words.term_ids)
         )
 
 

@@ -22,6 +22,7 @@ class TrainingSet:
         self.stats = TermStatistics(index.matrix(index.tf), classes)
         self._rankings: Cache[Ranking] = Cache(4)
         self._embedded: Cache[Embedded] = Cache(2)
+        self._class_words: Cache[Index] = Cache(1)
         self._classifiers: Cache[Linear] = Cache(1)
 
     def ranking(self, settings: Settings) -> Ranking:
@@ -73,6 +74,14 @@ class TrainingSet:
             return fit_space(self.index, self.stats, self.kept(settings), settings, gated).embed(self.index)
 
         return self._embedded.get((space_key(settings), gated), fit)
+
+    def words_of_class(self, settings: Settings, code: int) -> Index:
+        """The entries of the space's own terms in one class's documents."""
+
+        def select() -> Index:
+            return self.embedded(settings).words.rows(np.flatnonzero(self.codes[self.classes()] == code))
+
+        return self._class_words.get((space_key(settings), code), select)
 
     def classifier(self, settings: Settings) -> Linear:
         def fit() -> Linear:

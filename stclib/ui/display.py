@@ -27,14 +27,14 @@ def chart(
     width: Literal["content", "stretch"] = "content" if view.width else "stretch"
     picked = None
     if key is None:
-        st.vega_lite_chart(view.data, view.sized_spec(), width=width)
+        st.vega_lite_chart(view.table, view.sized_spec(), width=width)
     else:
 
         def clicked() -> None:
             if on_click and (mark := _picked(st.session_state[key])):
                 action(current(), on_click, mark)()
 
-        picked = _picked(st.vega_lite_chart(view.data, view.sized_spec(), width=width, key=key, on_select=clicked))
+        picked = _picked(st.vega_lite_chart(view.table, view.sized_spec(), width=width, key=key, on_select=clicked))
     # One element, since each one on the page slows the redraw after a slider move.
     if kind := st.menu_button(
         ":small[Save figure]", list(_PICTURES), key=f"figure_{view.name}", type="tertiary", icon=":material/download:"

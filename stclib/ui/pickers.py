@@ -11,10 +11,13 @@ from stclib.ui.workspace import Workspace
 _OFFERED = 500
 
 
+def picked_class(work: Workspace) -> int:
+    labels, chosen = work.corpus.labels, work.chosen("class")
+    return labels.index(chosen) if chosen in labels else 0
+
+
 def pick_class(work: Workspace, *, show_label: bool = True) -> int:
-    labels = work.corpus.labels
-    chosen = work.chosen("class")
-    code = labels.index(chosen) if chosen in labels else 0
+    labels, code = work.corpus.labels, picked_class(work)
     return st.selectbox(
         "Class",
         range(len(labels)),

@@ -14,6 +14,7 @@ from stclib.views.chart import (
     NEUTRAL,
     PALETTE,
     Chart,
+    Columns,
     base,
     built_once,
     colours,
@@ -42,22 +43,20 @@ def _bars(title: str, fractions: bool = False, marks: str | None = None) -> alt.
     return alt.layer(*layers)
 
 
-def _rows(names: Sequence[str], values: np.ndarray, colour: object, figures: list[str]) -> pd.DataFrame:
-    return pd.DataFrame(
-        {
-            "name": list(names),
-            "value": values,
-            "end": np.maximum(values, 0),
-            "order": np.arange(len(names)),
-            "colour": colour,
-            "figure": figures,
-            "description": [f"{name}: {figure}" for name, figure in zip(names, figures, strict=True)],
-        }
-    )
+def _rows(names: Sequence[str], values: np.ndarray, colour: np.ndarray | str, figures: list[str]) -> Columns:
+    return {
+        "name": np.array(names, dtype=object),
+        "value": values,
+        "end": np.maximum(values, 0),
+        "order": np.arange(len(names)),
+        "colour": np.broadcast_to(colour, len(names)).tolist(),
+        "figure": figures,
+        "description": [f"{name}: {figure}" for name, figure in zip(names, figures, strict=True)],
+    }
 
 
-def _chart(name: str, data: pd.DataFrame, spec: dict, height: int | None = None) -> Chart:
-    return Chart(name, data, spec, height or ROW_HEIGHT * max(len(data), 2))
+def _chart(name: str, data: Columns, spec: dict, height: int | None = None) -> Chart:
+    return Chart(name, data, spec, height or ROW_HEIGHT * max(len(data["name"]), 2))
 
 
 def class_bars(name: str, title: str, labels: Sequence[str], codes: np.ndarray, values: np.ndarray, form: str) -> Chart:
@@ -86,7 +85,7 @@ def document_bars(weights: pd.DataFrame, code: int) -> Chart:
     """Bars for `weight`, ticks for `flat`: the weight with every position weight at 0."""
     figures = [f"{now:.3f} ({flat:.3f} at 0)" for now, flat in zip(weights["weight"], weights["flat"], strict=True)]
     data = _rows(weights["term"].tolist(), weights["weight"].to_numpy(), colours(code).item(), figures)
-    return _chart("document-weights", data.assign(flat=weights["flat"].to_numpy()), _bars("Weight", marks="flat"))
+    return _chart("document-weights", data | {"flat": weights["flat"].to_numpy()}, _bars("Weight", marks="flat"))
 
 
 def lead_colours(winner: int) -> tuple[str, str]:

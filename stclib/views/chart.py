@@ -13,12 +13,14 @@ from typing import Any, ParamSpec
 import altair as alt
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from stclib.experiment.significance import points as points
 from stclib.views.axis_labels import with_short_labels
 from stclib.views.rendering import render
 
 Spec = dict[str, Any]
+Columns = dict[str, Any]  # arrays or lists of one length; names go in arrays of objects
 Parameters = ParamSpec("Parameters")
 
 # Okabe and Ito's and Paul Tol's colour-blind safe colours, those that show on both light and dark.
@@ -27,6 +29,7 @@ ACCENT, AGAINST, NEUTRAL = "#2a85c4", "#e07b28", "#8c93a0"
 INK = "currentColor"  # follows the page's text colour
 LABEL_LIMIT = 480  # pixels; `axis_labels` shortens names well before it
 PICK = "pick"  # the name of a clickable chart's selection
+_UNLABELLED = ("description", "figure", "colour")  # columns that are never on an axis
 _FILE_WIDTH = 620
 _CLOSE = {"titlePadding": 8, "labelPadding": 7}
 
@@ -34,11 +37,20 @@ _CLOSE = {"titlePadding": 8, "labelPadding": 7}
 @dataclass(frozen=True, eq=False)
 class Chart:
     name: str
-    data: pd.DataFrame
+    columns: Columns | pd.DataFrame  # plain columns spare Home's charts the time that pandas takes
     spec: Spec
     height: int  # of the plot, without its axes
     width: int | None = None  # None fills the space there is
     note: str = ""  # under the heading of a saved figure, such as which classes it shows
+
+    @property
+    def data(self) -> pd.DataFrame:
+        return pd.DataFrame(self.columns)
+
+    @property
+    def table(self) -> pa.Table | pd.DataFrame:
+        """What is quickest to send to the browser."""
+        return pa.table(self.columns) if isinstance(self.columns, dict) else self.columns
 
     def sized_spec(self) -> Spec:
         # Vega guesses the width of text, so the outermost labels need some slack.
@@ -68,7 +80,7 @@ class Chart:
         return spec | {"data": {"values": values}, "config": spec["config"] | look}
 
     def _labelled_spec(self) -> Spec:
-        columns = (self.data[name] for name in self.data if name not in ("description", "figure", "colour"))
+        columns = (np.asarray(self.columns[name]) for name in self.columns if name not in _UNLABELLED)
         names = {cell for column in columns if column.dtype.kind == "O" for cell in column.tolist()}
         return with_short_labels(self.spec, sorted(name for name in names if isinstance(name, str)))
 

@@ -76,20 +76,18 @@ def confusion_matrix(
     count[filled], share[filled] = found["count"], found["share"]
     names, small = np.array([*result.labels, NO_LABEL], dtype=object), len(classes) > 30
     form = (lambda n, s: f"{100 * s:.0f}" + ("" if small else "%")) if shares else (lambda n, s: f"{n}")
-    data = pd.DataFrame(
-        {
-            "down": names[true],
-            "across": names[predicted],
-            "order": true,
-            "column": predicted % len(names),
-            "colour": np.where(count == 0, NEUTRAL, np.where(true == predicted, ACCENT, AGAINST)),
-            "shade": np.where(count == 0, 0.08, 0.15 + (_DENSEST - 0.15) * np.sqrt(share)),
-            "figure": [form(n, s) if n else "" for n, s in zip(count, share, strict=True)],
-            "description": [
-                f"True {names[t]}, predicted {names[p]}: {n}" for t, p, n in zip(true, predicted, count, strict=True)
-            ],
-        }
-    )
+    data = {
+        "down": names[true],
+        "across": names[predicted],
+        "order": true,
+        "column": predicted % len(names),
+        "colour": np.where(count == 0, NEUTRAL, np.where(true == predicted, ACCENT, AGAINST)),
+        "shade": np.where(count == 0, 0.08, 0.15 + (_DENSEST - 0.15) * np.sqrt(share)),
+        "figure": [form(n, s) if n else "" for n, s in zip(count, share, strict=True)],
+        "description": [
+            f"True {names[t]}, predicted {names[p]}: {n}" for t, p, n in zip(true, predicted, count, strict=True)
+        ],
+    }
     turned = len(columns) * max(len(name) for name in names[columns]) > _LETTERS_ACROSS
     step = 12 if small else max(26, min(48, 300 // len(classes)))
     spec = _grid("Predicted class", "True class", turned, small, clickable)

@@ -30,7 +30,7 @@ _NAMED = 3  # words beside one dot
 
 def _word_bars(name: str, title: str, values: pd.Series, form: str) -> Chart:
     chart = class_bars(name, title, values.index.tolist(), np.arange(len(values)), values.to_numpy(), form)
-    return replace(chart, data=chart.data.assign(colour=ACCENT))
+    return replace(chart, columns=chart.data.assign(colour=ACCENT))
 
 
 def count_bars(lesson: Lesson) -> Chart:

@@ -69,13 +69,14 @@ def test_other_test_documents_cannot_change_a_prediction(settings):
     assert predicted[0] == predicted[1]
 
 
-@given(seeds, sliders, st.sampled_from(["contrast-itc", "improved-itc"]), st.sampled_from([1, 3]), st.booleans())
-def test_quick_rescoring_equals_building_every_vector(seed, values, scheme, min_df, sparse):
+@given(seeds, sliders, st.sampled_from(["contrast-itc", "improved-itc"]), st.sampled_from([1, 3]), st.floats(0, 1))
+def test_quick_rescoring_equals_building_every_vector(seed, values, scheme, min_df, common):
     settings = Settings(scheme=scheme, min_df=min_df, **values)
     fold = experiment_on(random_frame(seed, signal=0.05)).holdout_fold(settings)
     assert rescoring.applies_to(settings)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(rescoring, "DENSE_CELLS", 0 if sparse else 10**9)
+        patch.setattr(rescoring, "_COMMON", common)
+        patch.setattr(rescoring, "_SCORES_AT_ONCE", 30)
         fold.predict(settings.replace(title_weight=7, a=3))
         np.testing.assert_array_equal(fold.predict(settings), fold.decide(settings)[0])
 
