@@ -3,7 +3,7 @@
 import streamlit as st
 
 from stclib.labelling.history import standing
-from stclib.ui.controls import tabs
+from stclib.ui.controls import draw_open_tab
 from stclib.ui.labelling.checking import check_labels
 from stclib.ui.labelling.common import keys_html
 from stclib.ui.labelling.next_text import label_next
@@ -24,8 +24,5 @@ with page("Label", needs_labels=False) as work:
         st.title("Label")
         keep_button(work)
     first = "Label next" if len(work.corpus.pool) or standing(work.project.history).drawn else "Check labels"
-    for tab, show in zip(tabs("label_tab", list(TABS), first), TABS.values(), strict=True):
-        if tab.open:
-            with tab:
-                show(work)
+    draw_open_tab("label_tab", TABS, work, default=first)
     st.html(keys_html(), unsafe_allow_javascript=True)

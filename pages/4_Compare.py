@@ -3,7 +3,7 @@
 import streamlit as st
 
 from stclib.ui import comparing
-from stclib.ui.controls import tabs
+from stclib.ui.controls import draw_open_tab
 from stclib.ui.page import page
 
 TABS = {
@@ -15,7 +15,4 @@ TABS = {
 
 with page("Compare") as work:
     st.title("Compare")
-    for tab, draw in zip(tabs("compare_tab", list(TABS)), TABS.values(), strict=True):
-        if tab.open:
-            with tab:
-                draw(work)
+    draw_open_tab("compare_tab", TABS, work)

@@ -104,7 +104,7 @@ CLASSIFIERS = {
     "logistic": Classifier("scikit-learn's LogisticRegression, class-balanced, C = 10.", "logit", 25_000_000),
     "naive-bayes": Classifier("scikit-learn's ComplementNB.", "complement log-likelihood", 40_000_000),
     "blend": Classifier(
-        "The SVM's margin plus 5,000/N times the centroid's cosine, for N training documents.",
+        "The SVM's margin plus 5,000/N times the centroid's cosine, for N training documents; less with meaning.",
         "blended score",
         60_000_000,
     ),

@@ -6,6 +6,7 @@ liblinear would take them as one sparse matrix and copy that: 28 bytes for each 
 import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.sparse.linalg import LinearOperator, cg
+from threadpoolctl import threadpool_limits
 
 from stclib.threads import WORKERS, map_blocks
 from stclib.weighting.joined import Joined
@@ -28,7 +29,8 @@ def fit_large_svm(
         counts = balanced if len(sizes) == 2 else np.where(classes == code, balanced, weights)
         solutions[:, code] = _one_against_rest(vectors, np.where(classes == code, 1.0, -1.0), counts, np.sqrt(costs))
 
-    map_blocks(solve, range(len(sizes)))
+    with threadpool_limits(1, "blas"):  # its own threads would spin on the cores that the classes need
+        map_blocks(solve, range(len(sizes)))
     return solutions[:-1], solutions[-1]
 
 

@@ -4,7 +4,7 @@ The training documents are weighted by the slider too, so the classifier is fitt
 """
 
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
@@ -22,6 +22,7 @@ from stclib.experiment.landscape import GRID, idle_weights
 from stclib.model.training import TrainingSet, space_key
 from stclib.settings import Settings
 from stclib.text.index import Index
+from stclib.weighting.evaluation import NotFinite
 from stclib.weighting.space import Embedded
 
 STEP = 0.25
@@ -65,6 +66,11 @@ def stops(settings: Settings, slider: str) -> list[Settings]:
     return [settings.replace(min_confidence=0, **{slider: value}) for value in values]
 
 
+def _skipping_undefined(moved: Settings, settings: Settings, slider: str) -> AbstractContextManager[None]:
+    """A formula of one's own may divide by a slider. That is an error only where the slider now stands."""
+    return nullcontext() if getattr(moved, slider) == getattr(settings, slider) else suppress(NotFinite)
+
+
 def score_curves(
     training: TrainingSet, document: Index, settings: Settings, slider: str, progress: Progress | None = None
 ) -> ScoreCurves:
@@ -75,10 +81,11 @@ def score_curves(
         return embeddings.get(space_key(moved), lambda: training.embedded(moved).space.embed(document))
 
     for done, moved in enumerate(moves, 1):
-        embedded = embedded_at(moved)
-        vectors = embedded.vectors(moved)
-        if embedded.has_evidence(moved, vectors)[0]:
-            scores[getattr(moved, slider)] = training.classifier(moved).scores(vectors)[0]
+        with _skipping_undefined(moved, settings, slider):
+            embedded = embedded_at(moved)
+            vectors = embedded.vectors(moved)
+            if embedded.has_evidence(moved, vectors)[0]:
+                scores[getattr(moved, slider)] = training.classifier(moved).scores(vectors)[0]
         if progress:
             progress(done / len(moves))
     return ScoreCurves(slider, pd.DataFrame.from_dict(scores, orient="index", columns=training.codes.tolist()))
@@ -121,7 +128,9 @@ def flipped(experiment: Experiment, settings: Settings, slider: str, progress: P
     for done, (folds, number) in enumerate(hiding):
         predictions = []
         for moved in moves:
-            predictions.append(folds[number].predict(moved))
+            predictions.append(np.full(len(folds.splits[number].test), UNLABELLED))
+            with _skipping_undefined(moved, settings, slider):
+                predictions[-1] = folds[number].predict(moved)
             if progress:
                 progress((done + len(predictions) / len(moves)) / len(hiding))
         tables.append(_first_changes(predictions, values, folds.splits[number].test))

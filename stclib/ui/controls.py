@@ -2,7 +2,7 @@
 
 import inspect
 import traceback
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
@@ -131,3 +131,12 @@ def optional_choice(
 def tabs(key: str, names: Sequence[str], default: str | None = None) -> list[Any]:
     """Only the open tab is worked out: check `.open`. `work.choose(key, name)` opens one."""
     return list(st.tabs(names, **choice(current(), key, default or names[0], among=names)))
+
+
+def draw_open_tab(
+    key: str, parts: Mapping[str, Callable[..., object]], *given: Any, default: str | None = None
+) -> None:
+    for tab, draw in zip(tabs(key, list(parts), default), parts.values(), strict=True):
+        if tab.open:
+            with tab:
+                draw(*given)

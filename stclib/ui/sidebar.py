@@ -86,7 +86,7 @@ _CONTROLS: dict[str, Control] = {
 _MOVING = (preset_picker, sliders, meaning_controls)
 # A page that is not named here depends on every control.
 _SHOWN = {
-    "Corpus": {"corpus", "text"},
+    "Corpus": {"text"},  # the page itself offers the corpora
     "Projects": {"corpus"},
     "Method": set(),
     "Benchmark": _CONTROLS.keys() - {"corpus", "scheme"},

@@ -28,6 +28,7 @@ from stclib.views.chart import (
 
 # Not the classes' colours: here a colour is a scheme.
 _SCHEME_COLOURS = ("#b9bec8", "#737b8a", "#7b61c9", "#d9a514")
+_LEVEL_NAMES_PIXELS = 480  # in a narrower plot the classes' names are turned
 _CLASSES_ACROSS = 10
 
 
@@ -43,11 +44,14 @@ def _grouped(upright: bool) -> alt.Chart:
     bars = base().mark_bar().encode(color=colour, tooltip="description:N")
     score: Spec = {"title": "F-score", "stack": None, "axis": percent_axis(), "scale": alt.Scale(domain=[0, 1])}
     if upright:
+        angle, align = (
+            alt.ExprRef(f"width < {_LEVEL_NAMES_PIXELS} ? {each}") for each in ("-40 : 0", "'right' : 'center'")
+        )
         names = alt.X(
             "name:N",
             title=None,
             sort=by_order(),
-            axis=alt.Axis(labelAngle=0, labelLimit=LABEL_LIMIT, labelOverlap=False),
+            axis=alt.Axis(labelAngle=angle, labelAlign=align, labelLimit=LABEL_LIMIT, labelOverlap=False),
         )
         return bars.encode(x=names, xOffset=alt.XOffset("scheme:N", sort=schemes), y=alt.Y("f1:Q", **score))
     return bars.encode(y=names_axis("name"), yOffset=alt.YOffset("scheme:N", sort=schemes), x=alt.X("f1:Q", **score))

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from stclib import Settings
+from stclib import Settings, StclibError
 from stclib.experiment import flips
 from stclib.views.score_curves import SHOWN_CLASSES, score_chart
 from tests.made import FIELDS, experiment_on, random_frame
@@ -60,3 +60,13 @@ def test_of_many_classes_the_chart_keeps_the_winners_and_says_so():
     drawn = set(chart.data.query("kind == 'stop'")["name"])
     assert {experiment.corpus.labels[code] for code in curves.scores.idxmax(axis=1)} <= drawn
     assert (len(drawn), chart.note) == (SHOWN_CLASSES, "The 8 nearest of 20 classes.")
+
+
+def test_a_stop_at_which_a_formula_divides_by_zero_is_left_out():
+    experiment = experiment_on(FRAME)
+    settings = Settings(scheme="custom", local_formula="tf + tf_title / title_weight", global_formula="idf")
+    document = int(experiment.holdout.test[0])
+    assert curves_of(experiment, settings, document).scores.index.tolist() == np.arange(0.25, 5.1, 0.25).tolist()
+    assert flips.flipped(experiment, settings, "title_weight").table["value"].min() > 0
+    with pytest.raises(StclibError, match="not finite"):
+        curves_of(experiment, settings.replace(title_weight=0), document)
