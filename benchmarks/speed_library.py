@@ -50,6 +50,7 @@ def _on_corpus(folder: Path, name: str) -> Iterator[Row]:
         lambda: stclib.ShortTextVectorizer().fit_transform(frame, labels),
         lambda: TfidfVectorizer().fit_transform(texts),
         target=4,
+        turns=11,
     )
 
     experiment.evaluate()

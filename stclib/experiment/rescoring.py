@@ -33,19 +33,8 @@ class Rescorer:
     def __init__(self, train: Embedded, classes: np.ndarray, test: Embedded, settings: Settings) -> None:
         self._classes = int(classes.max()) + 1
         self._train, self._test, self._embedded_test = _Words(train, settings), _Words(test, settings), test
-        index, base = train.words, self._train.base
-        documents, even = index.documents(), base * index.evenness
-        slots = 8 * documents + index.zones  # a document and a set of zones
-
-        # A cell is a (class, term) that occurs in training. In this order, a class's documents stay in the cache.
-        keys, order, starts = _runs(classes[documents] * np.int64(len(index.vocabulary)) + index.term_ids)
-        self._by_zones = sparse.csr_array((base[order], slots[order], starts), shape=(len(keys), 8 * len(index)))
-        self._by_evenness = sparse.csr_array((even[order], documents[order], starts), shape=(len(keys), len(index)))
-        self._cell_classes, cell_terms = np.divmod(keys, len(index.vocabulary))
-
-        shape = (len(index.vocabulary), self._classes)
-        places = cell_terms.astype(np.int32), self._cell_classes.astype(np.int32)
-        cells = sparse.csr_array((np.arange(len(keys)), places), shape)
+        self._cells = _Cells(self._train, classes)
+        cells = self._cells.by_term
         is_common = np.diff(cells.indptr) > _COMMON * self._classes
         self._common, self._rare = (_TestTerms(self._test, cells, wanted) for wanted in (is_common, ~is_common))
         self._weighted = test.words.matrix(np.abs(self._test.base)).sum(axis=1) > 0
@@ -63,10 +52,10 @@ class Rescorer:
             factors = zone_factors(settings)
             whole, centres = meaning.centroids(factors, share, scale > 0)
             scale, squares = scale * whole, np.square(centres).sum(axis=1)
-        sums = self._by_zones @ np.outer(scale, by_zones).ravel() + self._by_evenness @ (a * scale)
-        squares += np.bincount(self._cell_classes, sums * sums, self._classes)
+        sums = self._cells.sums(scale, by_zones, a)
+        squares += np.bincount(self._cells.classes, sums * sums, self._classes)
         to_unit = inverse(np.sqrt(squares)) * tie_break(self._classes)
-        sums *= to_unit.take(self._cell_classes)
+        sums *= to_unit.take(self._cells.classes)
         common, rare = self._common.coefficients(sums).toarray(), self._rare.coefficients(sums)
         word_scale = inverse(self._test.lengths(by_zones, a)) / share if meaning else np.zeros(0)
 
@@ -81,6 +70,26 @@ class Rescorer:
         blocks = slices(len(self._weighted), _SCORES_AT_ONCE // self._classes)
         evident = self._embedded_test.has_real_words(settings) & (self._weighted | bool(meaning))
         return np.where(evident, np.concatenate(map_blocks(winners, blocks)), UNLABELLED)
+
+
+class _Cells:
+    """Each (class, term) that occurs in training. In this order, a class's documents stay in the processor's cache."""
+
+    def __init__(self, train: "_Words", classes: np.ndarray) -> None:
+        index, documents = train.index, train.index.documents()
+        keys, order, starts = _runs(classes[documents] * np.int64(len(index.vocabulary)) + index.term_ids)
+        documents, base = documents.take(order), train.base.take(order)
+        slots = 8 * documents + index.zones.take(order)  # a document and a set of zones
+        self._by_zones = sparse.csr_array((base, slots, starts), shape=(len(keys), 8 * len(index)))
+        even = base * index.evenness.take(order)
+        self._by_evenness = sparse.csr_array((even, documents, starts), shape=(len(keys), len(index)))
+        self.classes, terms = (each.astype(np.int32) for each in np.divmod(keys, len(index.vocabulary)))
+        numbers, shape = np.arange(len(keys), dtype=np.int32), (len(index.vocabulary), classes.max() + 1)
+        self.by_term = sparse.csr_array((numbers, (terms, self.classes)), shape)
+
+    def sums(self, scale: np.ndarray, by_zones: np.ndarray, a: float) -> np.ndarray:
+        """Each cell's weight, summed over its documents, each times its `scale`."""
+        return self._by_zones @ np.outer(scale, by_zones).ravel() + self._by_evenness @ (a * scale)
 
 
 class _TestTerms:

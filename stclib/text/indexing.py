@@ -131,9 +131,11 @@ def _entries(tokens: _Tokens) -> dict[str, np.ndarray]:
     sizes = np.diff(np.searchsorted(entry_keys, first_keys), append=len(tf))
 
     low = keys.astype(np.int32)
-    entry = np.repeat(np.arange(len(tf)), tf)
-    cells = np.bincount(4 * entry + (low & 3), minlength=4 * len(tf))
-    zone_counts = cells.astype(np.min_scalar_type(tf.max(initial=0))).reshape(-1, 4)
+    # Most terms occur once in a short text, so the repeats are added to what the first occurrences give.
+    repeats = np.flatnonzero(~is_first)
+    repeated = repeats - np.arange(1, len(repeats) + 1)  # their entries
+    zone_counts = np.eye(4, dtype=np.min_scalar_type(tf.max(initial=0))).take(low.take(bounds[:-1]) & 3, axis=0)
+    np.add.at(zone_counts.reshape(-1), 4 * repeated + (low.take(repeats) & 3), zone_counts.dtype.type(1))
     present = (zone_counts > 0).view(np.uint8)
     end = np.repeat(tokens.zone_lengths.sum(axis=1) + 1.0, sizes)
     return {
@@ -141,19 +143,26 @@ def _entries(tokens: _Tokens) -> dict[str, np.ndarray]:
         "tf": tf,
         "zones": present[:, 0] + 2 * present[:, 1] + 4 * present[:, 2],
         "zone_counts": zone_counts,
-        "evenness": _evenness((low >> 2) & _MAX_POSITION, entry, bounds, tf, end),
+        "evenness": _evenness((low >> 2) & _MAX_POSITION, repeats, repeated, bounds, tf, end),
         "zone_lengths": tokens.zone_lengths,
         "sizes": sizes,
     }
 
 
 def _evenness(
-    positions: np.ndarray, entry: np.ndarray, bounds: np.ndarray, tf: np.ndarray, end: np.ndarray
+    positions: np.ndarray,
+    repeats: np.ndarray,
+    repeated: np.ndarray,
+    bounds: np.ndarray,
+    tf: np.ndarray,
+    end: np.ndarray,
 ) -> np.ndarray:
     """U = 1 − D / (2 · tf · g), where `end` is L + 1."""
     even_gap = end / (tf + 1)
-    gaps = np.diff(positions, prepend=np.int32(0))
-    gaps[bounds[:-1]] = positions.take(bounds[:-1])
-    last_gap = end - positions.take(bounds[1:] - 1)
-    deviation = np.bincount(entry, np.abs(gaps - even_gap.take(entry)), len(tf)) + np.abs(last_gap - even_gap)
+    first_gap, last_gap = positions.take(bounds[:-1]), end - positions.take(bounds[1:] - 1)
+    deviation = np.abs(first_gap - even_gap)
+    np.add.at(
+        deviation, repeated, np.abs(positions.take(repeats) - positions.take(repeats - 1) - even_gap.take(repeated))
+    )
+    deviation += np.abs(last_gap - even_gap)
     return 1 - deviation / (2 * tf * even_gap)
