@@ -71,13 +71,18 @@ def slider_milliseconds(page: Page) -> float:
     return key_milliseconds(page, "ArrowRight")
 
 
+def _presses(path: Path) -> list[list[float]]:
+    """Home's and the idle page's milliseconds, on new servers, for each stop that Title has yet to visit."""
+    with dashboard(path) as (home, _), idle_server() as (idle, _), chromium() as browser:
+        pages = [open_page(browser, address) for address in (home, idle)]
+        return [list(map(slider_milliseconds, pages)) for _ in range(16)]
+
+
 def key_press(folder: Path) -> Iterator[Row]:
     with TemporaryDirectory() as scratch:
         large = write_corpus(folder, 100_000, Path(scratch))
         for name, path, target in (("`agnews`", folder / "agnews.csv.gz", 1.3), ("100,000 texts", large, 1.5)):
-            with dashboard(path) as (home, _), idle_server() as (idle, _), chromium() as browser:
-                pages = [open_page(browser, address) for address in (home, idle)]
-                ours, theirs = np.median([list(map(slider_milliseconds, pages)) for _ in range(16)], axis=0)
+            ours, theirs = np.median([pair for _ in range(2) for pair in _presses(path)], axis=0)
             times, ratio = (f"{ours:.0f} ms", f"{theirs:.0f} ms"), ours / theirs
             yield f"Key press to redrawn Home, {name}", *times, f"{ratio:.2f}×", f"at most {target}×", ratio <= target
 

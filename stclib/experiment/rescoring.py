@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from stclib.classifiers import UNLABELLED, dense, tie_break
+from stclib.classifiers import UNLABELLED, tie_break
 from stclib.settings import Settings
 from stclib.text.index import ZoneSums, starts_of
 from stclib.threads import map_blocks, slices
@@ -62,7 +62,8 @@ class Rescorer:
         def winners(block: slice) -> np.ndarray:
             scores = self._common.vectors(block, by_zones, a) @ common
             if rare.nnz:
-                scores += dense(self._rare.vectors(block, by_zones, a) @ rare)
+                more = (self._rare.vectors(block, by_zones, a) @ rare).tocoo(copy=False)
+                np.add.at(scores.reshape(-1), more.row * self._classes + more.col, more.data)
             if meaning:
                 scores = scores * word_scale[block, None] + meaning.products(block, factors, centres) * to_unit
             return scores.argmax(axis=1)
