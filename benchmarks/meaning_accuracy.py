@@ -16,7 +16,7 @@ from stclib.experiment.folds import ENCODER
 from stclib.meaning.sources import ENGLISH, MULTILINGUAL
 
 OTHER_LANGUAGES = ("orangesum_fr", "tnews5", "csl")
-LARGE = ("agnews", "stackoverflow", "reuters", "banking77", "searchsnippets", "ohsumed", "r8")
+LARGE = ("agnews", "stackoverflow", "reuters", "banking77", "searchsnippets", "ohsumed")
 
 
 def scores(corpus: Corpus, encoder: str, seed: int, metric: str, classifiers: list[str]) -> dict[str, float]:
