@@ -101,9 +101,7 @@ class WeightTables:
 
     def _word_weights(self, words: Index, settings: Settings) -> sparse.csr_array:
         space = self._embedded.space
-        return words.matrix(
-            local.local_weights(words, settings, space.mean_zone_lengths) * space.weights.take(words.term_ids)
-        )
+        return space.words.match(words, space.mean_zone_lengths).rows(settings)
 
 
 def as_shown(table: pd.DataFrame, settings: Settings) -> pd.DataFrame:
