@@ -53,6 +53,7 @@ def print_table(table: pd.DataFrame) -> None:
 def main() -> None:
     parser = parser_with_folder(__doc__)
     parser.add_argument("--seeds", type=int, default=20)
+    parser.add_argument("--english", default=ENGLISH, help="that encoder's name or folder")
     parser.add_argument("--multilingual", default=MULTILINGUAL, help="that encoder's name or folder")
     parser.add_argument("--classifiers", nargs="*", default=[], help="more rows: the preset with each of these")
     parser.add_argument("--small", nargs="*", default=SMALL, help="corpora for macro-F1 in the paper's setting")
@@ -60,14 +61,16 @@ def main() -> None:
     options = parser.parse_args()
     small = pd.DataFrame()
     for name in options.small:
-        encoder = options.multilingual if name in OTHER_LANGUAGES else ENGLISH
+        encoder = options.multilingual if name in OTHER_LANGUAGES else options.english
         draws = enumerate(paper_draws(encoded(options.folder, name, encoder), options.seeds))
         found = [scores(corpus, encoder, seed, "macro_f1", options.classifiers) for seed, corpus in draws]
         small[name] = pd.DataFrame(found).mean()
     if english := [name for name in small if name not in OTHER_LANGUAGES]:
         small["English mean"] = small[english].mean(axis=1)
     large = {
-        name: scores(encoded(options.folder, name, ENGLISH), ENGLISH, 0, "accuracy", options.classifiers)
+        name: scores(
+            encoded(options.folder, name, options.english), options.english, 0, "accuracy", options.classifiers
+        )
         for name in options.large
     }
     for table in (small, pd.DataFrame(large)):

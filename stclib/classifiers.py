@@ -14,7 +14,7 @@ from stclib.catalogue import CLASSIFIERS
 from stclib.errors import StclibError
 from stclib.threads import map_blocks, slices
 from stclib.weighting.joined import Joined, Vectors, as_matrix
-from stclib.weighting.statistics import membership, unit_rows
+from stclib.weighting.statistics import inverse, membership, row_lengths, unit_rows
 
 Weights = np.ndarray | None  # how much each training document counts
 UNLABELLED = -1
@@ -79,10 +79,19 @@ def tie_break(classes: int) -> np.ndarray:
     return 1 - 1e-13 * np.arange(classes)
 
 
-def centroid(vectors: Vectors, classes: np.ndarray, weights: Weights = None) -> Linear:
+def centroid(vectors: Vectors, classes: np.ndarray, weights: Weights = None, discount: float = 0) -> Linear:
+    """Each document's product with itself is in its class's squared length, and lowers a small class's cosines most.
+
+    `discount` is the share of those products to leave out.
+    """
     members = membership(classes) if weights is None else membership(classes) @ sparse.diags_array(weights)
-    centroids = unit_rows(vectors.totals(members) if isinstance(vectors, Joined) else members @ vectors).T.tocsr()
-    centroids.data *= tie_break(centroids.shape[1])[centroids.indices]
+    sums = vectors.totals(members) if isinstance(vectors, Joined) else members @ vectors
+    factors = tie_break(sums.shape[0])
+    if discount:
+        own_shares = np.minimum(1, members.sum(axis=1) * inverse(row_lengths(sums)) ** 2)
+        factors /= np.sqrt(1 - discount * own_shares)
+    centroids = unit_rows(sums).T.tocsr()
+    centroids.data *= factors[centroids.indices]
     return Linear(centroids, np.zeros(centroids.shape[1]))
 
 
@@ -139,15 +148,16 @@ def naive_bayes(vectors: Vectors, classes: np.ndarray, weights: Weights = None) 
 
 def blend(vectors: Vectors, classes: np.ndarray, weights: Weights, documents: int) -> Linear:
     """The centroid wins with few documents and the SVM with many, so the centroid's share falls as they grow."""
-    share = _BLEND_DOCUMENTS / documents
+    share, discount = _BLEND_DOCUMENTS / documents, 0.0
     if isinstance(vectors, Joined):
         # Joining shortens the words. This C gives them back the say that they have alone.
         cost = 1 + min(1, vectors.meaning_weight**2)
         meaning_cost, share = cost * min(1, max(0.5, _FEW_DOCUMENTS / documents)), share / cost**2
         margins = _svm_with_meaning(vectors, classes, weights, cost, meaning_cost)
+        discount = (cost - 1) / 2  # all of it would let a class of one or two swallow the others' texts
     else:
         margins = svm(vectors, classes, weights)
-    cosines = sparse.coo_array(centroid(vectors, classes, weights).coefficients)
+    cosines = sparse.coo_array(centroid(vectors, classes, weights, discount).coefficients)
     margins.coefficients[cosines.coords] += share * cosines.data
     return margins
 

@@ -56,5 +56,14 @@ def test_the_blend_with_meaning_follows_its_formula(documents, meaning_cost):
     _, joined, classes = made(200, 4)
     shortened = joined.matrix().toarray() * np.sqrt(np.repeat([1, meaning_cost / 2], [WORDS, WIDTH]))
     margins = LinearSVC(C=2, class_weight="balanced").fit(shortened, classes).decision_function(shortened)
-    expected = margins + 1_250 / documents * scores("centroid", joined, classes)
+    vectors = joined.matrix().toarray()
+    sums = np.array([vectors[classes == code].sum(axis=0) for code in range(4)])
+    lengths = np.sqrt(np.square(sums).sum(axis=1) - np.bincount(classes) / 2)
+    expected = margins + 1_250 / documents * vectors @ sums.T / lengths
     np.testing.assert_allclose(scores("blend", joined, classes, documents=documents), expected, atol=1e-3)
+
+
+def test_the_discount_is_bounded_for_a_class_whose_documents_cancel_or_are_empty():
+    vectors = sparse.csr_array([[1, 0], [-0.8, 0.6], [0, 0], [0, 1.0]])
+    fitted = classifiers.centroid(vectors, np.array([0, 0, 1, 2]), discount=0.5)
+    np.testing.assert_allclose(np.linalg.norm(fitted.coefficients.toarray(), axis=0), [2**0.5, 0, 2**0.5])
