@@ -72,8 +72,7 @@ class Result:
 
     @cached_property
     def macro_f1_interval(self) -> tuple[float, float]:
-        below, above = uncertainty.margins(self.true, self.predicted, self._texts, self._counts, self.seed)
-        return max(0, self.macro_f1 - below), min(1, self.macro_f1 + above)
+        return uncertainty.interval(self.true, self.predicted, self._texts, self._counts, self.seed)
 
     @cached_property
     def confusion(self) -> np.ndarray:

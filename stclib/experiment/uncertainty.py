@@ -5,6 +5,7 @@ from scipy.special import bdtr, ndtri
 
 from stclib.experiment.scores import class_counts, f_scores, macro
 from stclib.experiment.significance import LEVEL
+from stclib.model.routing import exact_interval
 from stclib.weighting.statistics import inverse
 
 Counts = tuple[np.ndarray, np.ndarray, np.ndarray]
@@ -12,13 +13,29 @@ Counts = tuple[np.ndarray, np.ndarray, np.ndarray]
 _Z = float(ndtri(1 - LEVEL / 2))
 _RESAMPLES = 1000
 _RESAMPLED_OUTCOMES = 40  # past this a bootstrap would hold up a slider
+_RARE_TEXTS = 5
 FEW_TEXTS = 25
 
 
-def margins(
+def interval(
     true: np.ndarray, predicted: np.ndarray, texts: np.ndarray, counts: Counts, seed: int
 ) -> tuple[float, float]:
-    """How far macro-F1's 95% interval reaches below and above it.
+    """Macro-F1's 95% interval. Resampling cannot invent an outcome, so a rare one takes the exact bound for a share."""
+    score, (below, above) = float(macro(*counts)), _margins(true, predicted, texts, counts, seed)
+    low, high = max(0, score - below), min(1, score + above)
+    distinct = np.count_nonzero(np.bincount(texts))
+    wrong = np.count_nonzero(np.bincount(texts[true != predicted]))
+    exact_low, exact_high = map(float, exact_interval(score * distinct, distinct))
+    return (
+        min(low, exact_low) if wrong < _RARE_TEXTS else low,
+        max(high, exact_high) if distinct - wrong < _RARE_TEXTS else high,
+    )
+
+
+def _margins(
+    true: np.ndarray, predicted: np.ndarray, texts: np.ndarray, counts: Counts, seed: int
+) -> tuple[float, float]:
+    """How far the interval reaches below and above the score.
 
     Texts with the same class, prediction and number of copies are interchangeable: only such outcomes are counted.
     """

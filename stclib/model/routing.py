@@ -17,7 +17,7 @@ BIASED = (
 _CURVE_POINTS = 60
 
 
-def exact_interval(right: np.ndarray | int, count: np.ndarray | int) -> tuple[np.ndarray, np.ndarray]:
+def exact_interval(right: np.ndarray | float, count: np.ndarray | int) -> tuple[np.ndarray, np.ndarray]:
     """Clopper and Pearson's 95% interval for a share."""
     low, high = betaincinv(right, count - right + 1, 0.025), betaincinv(right + 1, count - right, 0.975)
     return np.where(right > 0, low, 0.0), np.where(right < count, high, 1.0)

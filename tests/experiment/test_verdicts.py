@@ -61,6 +61,22 @@ def test_the_interval_is_as_wide_as_the_scores_spread(classes):
     assert width == pytest.approx(2 * 1.96 * np.std([result.macro_f1 for result in results]), rel=0.12)
 
 
+@pytest.mark.parametrize("copies", [1, 10])
+def test_a_score_with_no_mistakes_or_no_hits_is_still_uncertain(copies):
+    groups, bound = np.repeat(np.arange(20), copies), 0.025 ** (1 / 20)
+    true = groups % 2
+    assert result_of(true, true, groups).macro_f1_interval == pytest.approx((bound, 1))
+    assert result_of(true, 1 - true, groups).macro_f1_interval == pytest.approx((0, 1 - bound))
+
+
+@pytest.mark.parametrize(("classes", "texts", "right"), [(2, 10, 0.8), (3, 60, 0.97), (4, 200, 0.99), (10, 20, 0.1)])
+def test_the_interval_covers_the_true_score_when_mistakes_or_hits_are_few(classes, texts, right):
+    random, many = np.random.default_rng(0), np.arange(200_000) % classes
+    truth, true = result_of(many, guesses(random, many, right)).macro_f1, many[:texts]
+    intervals = (result_of(true, guesses(random, true, right)).macro_f1_interval for _ in range(200))
+    assert is_rare(sum(not low <= truth <= high for low, high in intervals), 200)
+
+
 def test_the_texts_shares_add_up_to_the_gain():
     random, true = np.random.default_rng(0), np.minimum(np.arange(200) % 9, 5) + 1  # class 0 is never tested
     ours, theirs = guesses(random, true, 0.8), guesses(random, true, 0.6)
