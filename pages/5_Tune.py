@@ -38,7 +38,6 @@ with page("Tune") as work:
             across = st.selectbox("Across", names, **naming, **choice(work, "tune_across", names[0], among=names))
             others = [name for name in names if name != across]
             axes = [across, st.selectbox("Up", others, **naming, **choice(work, "tune_up", others[0], among=others))]
-            st.caption("Macro-F1 in percent. ● current, ★ best. Click a cell to set the sliders.")
     sweep = work.study.sweep(settings)
     wanted = [point for chosen in (axes, *([name] for name in names)) for point in grid_points(settings, chosen)]
     if not may_sweep(sweep, wanted, "Draw the heat map and curves"):
@@ -55,6 +54,7 @@ with page("Tune") as work:
         table = landscape(sweep, settings, axes)
         if work.study.tuned and (line := work.study.tuned.beaten_by(table["macro_f1"].max())):
             notice("info", line)
+        st.caption("Macro-F1 in percent. ● current, ★ best. Click a cell to set the sliders.")
         display.chart(landscape_map(table, *axes), key=key, on_click=set_sliders)
     st.caption("One weight at a time. The band is the 95% interval; the large dot is the current value.")
     for row in (names[:2], names[2:]):

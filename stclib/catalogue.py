@@ -105,7 +105,7 @@ CLASSIFIERS = {
     "naive-bayes": Classifier("scikit-learn's ComplementNB.", "complement log-likelihood", 40_000_000),
     "blend": Classifier(
         "The SVM's margin plus 5,000/N times the centroid's cosine, for N training documents; less with meaning.",
-        "blended score",
+        "margin plus cosine",
         60_000_000,
     ),
 }

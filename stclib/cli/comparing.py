@@ -87,7 +87,7 @@ def compare(
 
 
 def benchmark(
-    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="The corpora: each file or folder is one.")],
+    files: Annotated[list[str], typer.Argument(metavar="FILE", help="The corpora: each file or folder is one.")],
     reading: Flags,
     split: Flags,
     choices: Flags,

@@ -20,7 +20,7 @@ from stclib.settings_file import MAX_SETTINGS_BYTES
 from stclib.stop_lists import STOP_LISTS, typed_words
 
 Flags = dict[str, Any]  # the flags of one group that were given
-Files = Annotated[list[str], typer.Argument(metavar="FILE...", help="A corpus: a file, a folder, or its parts.")]
+Files = Annotated[list[str], typer.Argument(metavar="FILE", help="A corpus: a file, a folder, or its parts.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")]
 
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 def predict(
     model: Annotated[Path, typer.Argument(help="A file from `stclib train` or the dashboard.")],
-    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="The texts to label.")],
+    files: Annotated[list[str], typer.Argument(metavar="FILE", help="The texts to label.")],
     table: Flags,
     text_columns: Flags,
     probabilities: Annotated[

@@ -17,7 +17,7 @@ def dashboard(
     reading: Flags,
     split: Flags,
     choices: Flags,
-    files: Annotated[list[str] | None, typer.Argument(metavar="[FILE]...", help="A corpus to open on.")] = None,
+    files: Annotated[list[str] | None, typer.Argument(metavar="FILE", help="A corpus to open on.")] = None,
     port: Annotated[int | None, typer.Option(min=1, max=65535, help="Default: 8501, or the next that is free.")] = None,
     host: Annotated[str, typer.Option(help="Any other address lets others in, with no login.")] = "127.0.0.1",
     public_url: Annotated[str | None, typer.Option(help="The address that a reverse proxy serves it at.")] = None,

@@ -40,9 +40,9 @@ def pinto_button(work: Workspace) -> None:
     guess = work.study.remember(
         "language", lambda: likely_language(" ".join(work.corpus.texts.head(50).to_numpy().ravel()))
     )
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, vertical_alignment="bottom"):
         binding = choice(work, "selection_language", guess, among=languages, about=work.source.files[0].digest[:16])
-        language = st.selectbox("Language", languages, width=130, label_visibility="collapsed", **binding)
+        language = st.selectbox("Language", languages, width=130, **binding)
         wanted = {"stop_words": language, "stem": None if language == "chinese" else language}
         is_used = work.settings.replace(**wanted) == work.settings
         st.button("Use Pinto's preprocessing", disabled=is_used, on_click=action(work, work.change, **wanted))
