@@ -23,7 +23,7 @@ def interval(
     """Macro-F1's 95% interval. Resampling cannot invent an outcome, so a rare one takes the exact bound for a share."""
     score, (below, above) = float(macro(*counts)), _margins(true, predicted, texts, counts, seed)
     low, high = max(0, score - below), min(1, score + above)
-    distinct = np.count_nonzero(np.bincount(texts))
+    distinct = int(np.count_nonzero(np.bincount(texts)))
     wrong = np.count_nonzero(np.bincount(texts[true != predicted]))
     exact_low, exact_high = map(float, exact_interval(score * distinct, distinct))
     return (
