@@ -119,7 +119,7 @@ class _TestTerms:
 class _Words:
     def __init__(self, embedded: Embedded, settings: Settings) -> None:
         space, self.index = embedded.space, embedded.words
-        self.base = count_weights(self.index, settings, space.mean_zone_lengths) * space.weights[self.index.term_ids]
+        self.base = count_weights(self.index, settings, space.mean_zone_lengths, space.weights)
 
     def lengths(self, by_zones: np.ndarray, a: float) -> np.ndarray:
         squares, mixed, even_squares = self._sums

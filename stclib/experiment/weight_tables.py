@@ -144,8 +144,8 @@ def term_across_schemes(training: TrainingSet, settings: Settings, term: str) ->
     tables = []
     for scheme in dict.fromkeys([*SCHEMES, settings.scheme]):
         variant = settings.replace(scheme=scheme)
-        weights = term_weights(training.stats, variant, training.index.vocabulary, kept)[index.term_ids]
-        vectors = unit_rows(index.matrix(weights * local.local_weights(index, variant, means)))
+        weights = term_weights(training.stats, variant, training.index.vocabulary, kept)
+        vectors = unit_rows(index.matrix(local.local_weights(index, variant, means, weights)))
         totals = np.bincount(training.classes()[holders], vectors.data[own], len(sizes))
         tables.append(pd.DataFrame({"scheme": scheme, "code": training.codes, "weight": totals / sizes}))
     return pd.concat(tables, ignore_index=True)

@@ -31,11 +31,12 @@ def _paragraph_and_rest(body: pa.Array) -> pa.Array:
         body = pc.replace_substring(pc.replace_substring(body, "\r\n", "\n"), "\r", "\n")
     body = pc.utf8_trim_whitespace(body)
     offsets, data = string_buffers(body)
-    cuts = offsets[1:]
-    if b"\n" in bytes(data):
-        blank = pc.find_substring_regex(body, _BLANK_LINE).to_numpy()
-        end = np.where(blank >= 0, blank, pc.find_substring(body, "\n").to_numpy())
-        cuts = np.where(end >= 0, offsets[:-1] + end, cuts)
+    # Most short texts have one line, and need no search for a blank one.
+    breaks = np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n"))
+    broken, first = np.unique(np.searchsorted(offsets, breaks, side="right") - 1, return_index=True)
+    blank = pc.find_substring_regex(body.take(broken), _BLANK_LINE).to_numpy()
+    cuts = offsets[1:].copy()
+    cuts[broken] = np.where(blank >= 0, offsets[broken] + blank, breaks[first])
     return strings_from(np.append(np.column_stack([offsets[:-1], cuts]).ravel(), offsets[-1]), data)
 
 

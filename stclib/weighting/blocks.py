@@ -70,9 +70,7 @@ class WordMatch:
     mean_zone_lengths: np.ndarray
 
     def rows(self, settings: Settings) -> sparse.csr_array:
-        weights = local_weights(self.index, settings, self.mean_zone_lengths)
-        weights *= self.weights.take(self.index.term_ids)
-        return self.index.matrix(weights)
+        return self.index.matrix(local_weights(self.index, settings, self.mean_zone_lengths, self.weights))
 
     def by_term(self, text: MarkedText, settings: Settings) -> ByTerm:
         row = self.rows(settings)

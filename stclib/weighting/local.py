@@ -31,13 +31,17 @@ def zone_sums(settings: Settings) -> np.ndarray:
     return ZONE_SETS @ zone_weights(settings)
 
 
-def local_weights(index: Index, settings: Settings, mean_zone_lengths: np.ndarray) -> np.ndarray:
-    return local_values(scheme_of(settings).local_tree, index, settings, mean_zone_lengths)
+def local_weights(
+    index: Index, settings: Settings, mean_zone_lengths: np.ndarray, by_term: np.ndarray | None = None
+) -> np.ndarray:
+    return local_values(scheme_of(settings).local_tree, index, settings, mean_zone_lengths, by_term)
 
 
-def count_weights(index: Index, settings: Settings, mean_zone_lengths: np.ndarray) -> np.ndarray:
+def count_weights(
+    index: Index, settings: Settings, mean_zone_lengths: np.ndarray, by_term: np.ndarray | None = None
+) -> np.ndarray:
     """The local weights without the factor that `position_terms` describes."""
-    return local_values(scheme_of(settings).count_part, index, settings, mean_zone_lengths)
+    return local_values(scheme_of(settings).count_part, index, settings, mean_zone_lengths, by_term)
 
 
 def position_terms(settings: Settings) -> tuple[np.ndarray, float] | None:
@@ -53,8 +57,10 @@ def position_terms(settings: Settings) -> tuple[np.ndarray, float] | None:
     return (ends[0], ends[1, 0] - ends[0, 0]) if ((ends > 0) & (ends < _MAX_POSITION_FACTOR)).all() else None
 
 
-def local_values(tree: Node, index: Index, settings: Settings, mean_zone_lengths: np.ndarray) -> np.ndarray:
-    """Any local formula's value at each entry of the index."""
+def local_values(
+    tree: Node, index: Index, settings: Settings, mean_zone_lengths: np.ndarray, by_term: np.ndarray | None = None
+) -> np.ndarray:
+    """Any local formula's value at each entry of the index, times its term's factor in `by_term`."""
     values = np.empty(len(index.tf))
 
     def fill(documents: slice) -> None:
@@ -62,6 +68,8 @@ def local_values(tree: Node, index: Index, settings: Settings, mean_zone_lengths
         values[block.entries] = block.value(tree)
         if (place := first_unusable(values[block.entries])) is not None:
             raise block.fault(tree, place)
+        if by_term is not None:  # here the block is still in the processor's cache
+            values[block.entries] *= by_term.take(index.term_ids[block.entries])
 
     map_blocks(fill, _blocks(index))
     return values
