@@ -12,7 +12,9 @@ import pandas as pd
 from stclib.catalogue import CUSTOM
 from stclib.features.meaning.progress import report
 from stclib.features.text.index import Index, stacked
-from stclib.model.guessing import GUESS_WEIGHT, are_off_topic, guess_classes, guess_label_sets, neighbour_links
+from stclib.model.classifiers import centroid
+from stclib.model.guessing import guess_classes, guess_label_sets, guess_weight
+from stclib.model.neighbours import are_off_topic, neighbour_links
 from stclib.model.pool import Examples
 from stclib.model.training import TrainingSet
 from stclib.settings import Settings
@@ -56,12 +58,12 @@ def taught(known: Examples, unlabelled: Index, settings: Settings, *, given: int
             guesser = _Guesser(stacked([known.index, unlabelled]), fixed, given)
             classes = classes[: len(known.index) + len(unlabelled)]
         if not (with_trial and guesser.misleads(classes)):
-            classes = guesser.guesses(classes, fixed)[0]
+            classes = guesser.guesses(classes, guesser.first_scores(classes, fixed))
         report(_WORKING, 1)
         classes = classes[len(known.index) :]
         sure = np.flatnonzero(classes >= 0)
         guesses = teacher.codes[classes[sure]]
-    return replace(known.extended(unlabelled.rows(sure), guesses, GUESS_WEIGHT), guessed=len(sure))
+    return replace(known.extended(unlabelled.rows(sure), guesses, guess_weight(given)), guessed=len(sure))
 
 
 class _Guesser:
@@ -76,40 +78,59 @@ class _Guesser:
         self._vectors = TrainingSet(index, None).embedded(label_free, with_evidence=False).compact_vectors(label_free)
         self.links = neighbour_links(self._vectors, lambda done: report(_WORKING, _LINKING_SHARE * done))
 
-    def guesses(self, classes: np.ndarray, settings: Settings) -> tuple[np.ndarray, np.ndarray]:
-        """`classes` with the surest guesses filled in, and the scores by a model of the known rows alone."""
+    def first_scores(self, classes: np.ndarray, settings: Settings) -> np.ndarray:
+        """Every row's scores by a model of the known rows alone."""
         known = np.flatnonzero(classes >= 0)
-        scores = _scores(TrainingSet(self._index.rows(known), classes[known]), self._index, settings)
+        if np.bincount(classes[known]).max() > 1:
+            return _scores(TrainingSet(self._index.rows(known), classes[known]), self._index, settings)
         # One text a class shows nothing of which words tell classes apart.
-        is_telling = np.bincount(classes[known]).max() > 1
-        return guess_classes(
-            self._vectors, self.links, classes, scores if is_telling else None, given=self._given
-        ), scores
+        weights = (classes >= 0).astype(float)
+        return centroid(self._vectors, np.maximum(classes, 0), weights).compact_scores(self._vectors)
+
+    def guesses(self, classes: np.ndarray, first_scores: np.ndarray) -> np.ndarray:
+        """`classes` with the surest guesses filled in."""
+
+        def scores_with(guesses: np.ndarray) -> np.ndarray:
+            return _scores(self._student(classes, guesses), self._index, self._quick)
+
+        return guess_classes(classes, first_scores, self.links, given=self._given, scores_with=scores_with)
+
+    def _student(self, classes: np.ndarray, guesses: np.ndarray) -> TrainingSet:
+        used = np.flatnonzero(guesses >= 0)
+        weights = np.where(classes[used] >= 0, 1, guess_weight(self._given))
+        return TrainingSet(self._index.rows(used), guesses[used], weights=weights)
 
     def misleads(self, classes: np.ndarray) -> bool:
-        """Whether guessing breaks more given labels than it mends, when they are hidden in turn.
+        """Whether guessing does harm to the given labels, when they are hidden in turn.
 
         That happens where texts cluster by something else than their class, such as bug reports by project.
         """
         # Each class keeps a known row, its last, so that no fold lacks a class.
         rows = np.flatnonzero(pd.Series(classes).duplicated(keep="last").to_numpy()[: self._given])
         rows = rows[np.argsort(classes[rows], kind="stable")]
-        mended = broken = 0
+        before, after = classes.copy(), classes.copy()
         for fold in range(min(_TRIAL_FOLDS, len(rows))):
             hidden = rows[fold::_TRIAL_FOLDS]
             known = classes.copy()
             known[hidden] = -1
-            guesses, before = self.guesses(known, self._quick)
+            scores = self.first_scores(known, self._quick)
+            before[hidden] = scores[hidden].argmax(axis=1)
+            guesses = self.guesses(known, scores)
             guesses[hidden] = -1
-            used = np.flatnonzero(guesses >= 0)
-            weights = np.where(known[used] >= 0, 1, GUESS_WEIGHT)
-            student = TrainingSet(self._index.rows(used), guesses[used], weights=weights)
-            after = _scores(student, self._index.rows(hidden), self._quick)
-            was_right, is_right = (scores.argmax(axis=1) == classes[hidden] for scores in (before[hidden], after))
-            mended += int((is_right & ~was_right).sum())
-            broken += int((was_right & ~is_right).sum())
+            after[hidden] = _scores(self._student(known, guesses), self._index.rows(hidden), self._quick).argmax(axis=1)
             report(_WORKING, _LINKING_SHARE + (1 - _LINKING_SHARE) * (fold + 1) / (_TRIAL_FOLDS + 1))
-        return broken - mended > _STANDARD_ERRORS * (broken + mended) ** 0.5
+        return _is_worse(classes[rows], before=before[rows], after=after[rows])
+
+
+def _is_worse(true: np.ndarray, *, before: np.ndarray, after: np.ndarray) -> bool:
+    """More is broken than mended, and macro-F1 falls: a large class may lose a few texts for a small one's sake."""
+    from sklearn.metrics import f1_score
+
+    mended = np.sum((after == true) & (before != true))
+    broken = np.sum((after != true) & (before == true))
+    if broken - mended <= _STANDARD_ERRORS * (broken + mended) ** 0.5:
+        return False
+    return bool(f1_score(true, after, average="macro") < f1_score(true, before, average="macro"))
 
 
 def _scores(training: TrainingSet, index: Index, settings: Settings) -> np.ndarray:

@@ -12,7 +12,7 @@ import stclib
 from stclib import Settings, ShortTextClassifier, ShortTextVectorizer, StclibError
 from stclib.evaluation.pool_gain import pool_note
 from stclib.labelling.typical import Sorting, classes_never_mentioned
-from stclib.model import learner
+from stclib.model import learner, teaching
 from stclib.model.model_file import model_bytes
 from stclib.views import reproduce
 from tests.made import experiment_on, several_labels_frame
@@ -229,4 +229,18 @@ def test_rows_on_another_topic_get_no_guessed_label():
     random = np.random.default_rng(0)
     strangers = [" ".join([f"z{number}" for number in random.integers(60, size=8)] + ["w1"]) for _ in range(300)]
     experiment = experiment_on(pd.concat([frame, pd.DataFrame({"label": "", "body": strangers, "split": "train"})]))
-    assert 250 < experiment.training_set(POOLED).guessed <= 0.8 * 370
+    assert 250 < experiment.training_set(POOLED).guessed <= 0.9 * 370
+
+
+@pytest.mark.parametrize(("labels", "weight"), [(18, 0.3), (60, 0.3), (240, 0.15)])
+def test_a_guess_counts_for_less_as_the_labels_grow(labels, weight):
+    training = experiment_on(partly_labelled(topical_frame(0, 900), labels=labels)).training_set(POOLED)
+    assert training.guessed
+    assert training.weights.tolist() == pytest.approx([1] * labels + [weight] * training.guessed)
+
+
+def test_a_trial_lets_a_large_class_lose_a_few_texts_for_a_small_one():
+    true = np.array([0] * 95 + [1] * 5)
+    all_large = np.zeros(100, int)
+    assert not teaching._is_worse(true, before=all_large, after=np.array([0] * 87 + [1] * 13))
+    assert teaching._is_worse(true, before=all_large, after=np.array([1] * 8 + [0] * 92))
