@@ -119,14 +119,19 @@ class Folds:
         self.index = index
         self.codes = splitter.codes
         self.splits = splits
-        room = _PREPARED_ENTRIES // max(1, len(index.tf))
-        self._folds: Cache[Fold] = Cache(max(1, min(room, len(splits))))
+        entries = np.diff(index.starts)
+        labelled = max(entries[split.train].sum() + entries[split.test].sum() for split in splits)
+        unlabelled = 0 if pool is None else entries[pool.rows].sum()
+        room = _PREPARED_ENTRIES // max(1, int(labelled + unlabelled))
+        # Folds are visited in turn, so one cache that is too small for all would never hold the next.
+        self._places: list[Cache[Fold]] = [Cache(1) for _ in splits[: max(1, room)]]
 
     def __len__(self) -> int:
         return len(self.splits)
 
     def __getitem__(self, number: int) -> Fold:
-        return self._folds.get(number, lambda: Fold(self.index, self._splitter, self.splits[number], self.pool))
+        place = self._places[min(number, len(self._places) - 1)]  # those without room share the last
+        return place.get(number, lambda: Fold(self.index, self._splitter, self.splits[number], self.pool))
 
     def predict(self, number: int, method: Method, *, rescore: bool = True) -> np.ndarray:
         if method == MAJORITY:

@@ -41,7 +41,9 @@ class Accents:
         places = self.bare.find(index.vocabulary)[index.term_ids]
         term_ids = np.where(places >= 0, index.vocabulary.find(self.learnt)[places], index.term_ids).astype(np.int32)
         keys = index.documents() * np.int64(len(index.vocabulary)) + term_ids
-        is_repeat = (places >= 0) & np.isin(keys, keys[places < 0])
+        is_learnt = self.learnt.holds(index.vocabulary)[index.term_ids]
+        is_repeat = places >= 0
+        is_repeat[is_repeat] = np.isin(keys[is_repeat], keys[is_learnt])
         return replace(index, term_ids=term_ids).keeping(np.flatnonzero(~is_repeat))
 
     def restored_text(self, text: MarkedText) -> MarkedText:

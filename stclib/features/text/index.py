@@ -16,6 +16,7 @@ from stclib.features.text.tokeniser import sorted_distinct
 _LONGEST_PIECE = 5
 PIECED_CHARACTERS = 1_000  # of a word: one pasted blob would otherwise have more pieces than the whole corpus
 _PIECE_LENGTHS = {False: (3, 4, 5), True: (1, 2)}  # by whether the word is Han
+_MUCH_LONGER = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,11 +48,16 @@ class Vocabulary:
 
     def find(self, other: "Vocabulary") -> np.ndarray:
         """For each of the other's terms, its number here, or -1."""
-        return pc.index_in(other.terms, value_set=self.terms).fill_null(-1).to_numpy()
+        if len(self) <= _MUCH_LONGER * len(other):
+            return pc.index_in(other.terms, value_set=self.terms).fill_null(-1).to_numpy()
+        # Hashing a long list costs far more than looking its terms up in a short one.
+        shared = np.flatnonzero(other.holds(self))
+        places = pc.index_in(other.terms, value_set=self.terms.take(shared)).fill_null(-1).to_numpy()
+        return np.append(shared, -1).astype(np.int32)[places]
 
     def holds(self, other: "Vocabulary") -> np.ndarray:
         """For each of the other's terms, whether it is here."""
-        return pc.is_in(other.terms, value_set=self.terms).to_numpy(zero_copy_only=False)
+        return self.find(other) >= 0
 
     def matches(self, pattern: str) -> np.ndarray:
         return pc.match_substring_regex(self.terms, pattern).to_numpy(zero_copy_only=False)
