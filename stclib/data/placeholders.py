@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from stclib.data.corpus import Columns
 from stclib.data.formats.formula_guard import LABEL_SOURCE
@@ -54,7 +55,9 @@ def without_placeholder_texts(table: Table, columns: Columns) -> tuple[Table, di
     for name, size in sizes.items():
         cells = table.frame[name]
         found = cells[(size > 0) & (size <= _LONGEST_BYTES)]
-        found = found[found.str.fullmatch(rf"\s*(?:{_NO_TEXT}|{_MISSING})\s*")]
+        # Through Arrow, since pandas would match this pattern a cell at a time.
+        matches = pc.match_substring_regex(arrow_strings(found.str.strip()), f"^(?:{_NO_TEXT}|{_MISSING})$")
+        found = found[matches.to_numpy(zero_copy_only=False)]
         is_alone = total[found.index] == size[found.index]
         found = found[~(found.str.strip().str.fullmatch(_MISSING) & is_alone)]
         if len(found):

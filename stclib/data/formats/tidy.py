@@ -85,9 +85,15 @@ def _are_sound_cells(table: pa.Table, data: bytes, lines: int, reader: RecordRea
     sizes = 1 + np.sum([pc.count_substring(column, "\n").to_numpy() for column in table.columns], axis=0)
     if sizes.sum() != lines:  # Arrow skipped blank lines, which have row numbers too
         return False
-    line_ends = np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n"))
-    bounds = np.concatenate([[0], line_ends + 1, [len(data)]])[np.concatenate([[0], np.cumsum(sizes)])]
+    codes = np.frombuffer(data, np.uint8)
+    line_bounds = np.concatenate([[0], np.flatnonzero(codes == ord("\n")) + 1, [len(data)]])
+    first_lines = np.concatenate([[0], np.cumsum(sizes)])
+    separators = np.diff(np.searchsorted(np.flatnonzero(codes == ord(reader.dialect.separator)), line_bounds))
+    # A closer look is slow, and needless unless two of the lines have separators enough to be rows.
+    may_be_rows = np.add.reduceat(separators >= table.num_columns - 1, first_lines[:-1], dtype=int) > 1
+    reader.has_multiline_cells |= bool(np.any((sizes > 1) & ~may_be_rows))
+    bounds = line_bounds[first_lines]
     return not any(
         reader.holds_whole_rows(io.StringIO(data[bounds[row] : bounds[row + 1]].decode()).readlines(), first_row + row)
-        for row in np.flatnonzero(sizes > 1).tolist()
+        for row in np.flatnonzero(may_be_rows).tolist()
     )
