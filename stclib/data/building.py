@@ -206,7 +206,7 @@ def _label_cells(table: Table, columns: Columns, is_header: np.ndarray) -> tuple
 def _labels_of_documents(found: FoundLabels, is_document: np.ndarray) -> tuple[tuple[str, ...], sparse.csr_array]:
     """The classes that some document has, and the matrix of those, with the other rows left empty."""
     sizes = np.diff(found.matrix.indptr)
-    present, columns = np.unique(found.matrix.indices[np.repeat(is_document, sizes)], return_inverse=True)
+    columns, present = pd.factorize(found.matrix.indices[np.repeat(is_document, sizes)], sort=True)
     starts = np.concatenate([[0], np.cumsum(sizes * is_document)]).astype(np.int32)
     marks = np.ones(len(columns), bool)
     matrix = sparse.csr_array((marks, columns.astype(np.int32), starts), shape=(len(sizes), len(present)))
@@ -225,7 +225,8 @@ def _several_labels_notes(table: Table, found: FoundLabels) -> list[str]:
 def _repeat_header(table: Table, columns: Columns) -> np.ndarray:
     """Files joined end to end keep their header rows."""
     names = [name for name in (columns.label, columns.title, columns.abstract, columns.body) if name]
-    if len(names) < 2:
+    headings = [*table.frame, *("\ufeff" + name for name in names)]
+    if len(names) < 2 or not all(table.frame[name].isin(headings).any() for name in names):
         return np.zeros(len(table), dtype=bool)
     repeats = np.all([table.frame[name].isin([name, "\ufeff" + name]).to_numpy() for name in names], axis=0)
     shuffled = ~repeats & np.all([table.frame[name].isin(list(table.frame)).to_numpy() for name in names], axis=0)

@@ -56,7 +56,7 @@ def without_placeholder_texts(table: Table, columns: Columns) -> tuple[Table, di
         cells = table.frame[name]
         found = cells[(size > 0) & (size <= _LONGEST_BYTES)]
         # Through Arrow, since pandas would match this pattern a cell at a time.
-        matches = pc.match_substring_regex(arrow_strings(found.str.strip()), f"^(?:{_NO_TEXT}|{_MISSING})$")
+        matches = pc.match_substring_regex(arrow_strings(found), rf"^[\s\pZ]*(?:{_NO_TEXT}|{_MISSING})[\s\pZ]*$")
         found = found[matches.to_numpy(zero_copy_only=False)]
         is_alone = total[found.index] == size[found.index]
         found = found[~(found.str.strip().str.fullmatch(_MISSING) & is_alone)]

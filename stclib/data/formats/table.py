@@ -130,6 +130,8 @@ def repeated(value: str, count: int) -> pd.Series:
 def are_blank(frame: pd.DataFrame) -> np.ndarray:
     blank = np.ones(len(frame), dtype=bool)
     for name in frame:
+        if not blank.any():
+            break
         blank &= ((frame[name] == "") | frame[name].str.isspace()).to_numpy()
     return blank
 

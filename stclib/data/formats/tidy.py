@@ -12,6 +12,7 @@ from stclib.data.formats import limits
 from stclib.data.formats.decoding import EncodedText
 from stclib.data.formats.dialect import Dialect
 from stclib.data.formats.untidy import RecordReader
+from stclib.data.strings import string_buffers, strings_from
 
 # Arrow refuses a row that spans more than two blocks, so none that it takes is past our own limit.
 _BLOCK_BYTES = 2**20
@@ -82,18 +83,30 @@ def _is_well_quoted(data: bytes, dialect: Dialect) -> bool:
 
 def _are_sound_cells(table: pa.Table, data: bytes, lines: int, reader: RecordReader, first_row: int) -> bool:
     """Whether the extra lines all lie within quoted cells, none of which is really rows between two stray quotes."""
-    sizes = 1 + np.sum([pc.count_substring(column, "\n").to_numpy() for column in table.columns], axis=0)
+    sizes = np.ones(len(table), int)
+    for column in table.columns:
+        sizes += np.concatenate([_counts("\n", chunk) for chunk in column.chunks])
     if sizes.sum() != lines:  # Arrow skipped blank lines, which have row numbers too
         return False
-    codes = np.frombuffer(data, np.uint8)
-    line_bounds = np.concatenate([[0], np.flatnonzero(codes == ord("\n")) + 1, [len(data)]])
-    first_lines = np.concatenate([[0], np.cumsum(sizes)])
-    separators = np.diff(np.searchsorted(np.flatnonzero(codes == ord(reader.dialect.separator)), line_bounds))
-    # A closer look is slow, and needless unless two of the lines have separators enough to be rows.
-    may_be_rows = np.add.reduceat(separators >= table.num_columns - 1, first_lines[:-1], dtype=int) > 1
-    reader.has_multiline_cells |= bool(np.any((sizes > 1) & ~may_be_rows))
-    bounds = line_bounds[first_lines]
+    line_bounds = np.concatenate([[0], _places("\n", data) + 1, [len(data)]])
+    rows = np.flatnonzero(sizes > 1)
+    their_lines = strings_from(line_bounds, data).filter(np.repeat(sizes > 1, sizes))
+    is_wide = _counts(reader.dialect.separator, their_lines) >= table.num_columns - 1
+    # A closer look is slow, and needless unless two of a row's lines have separators enough to be rows.
+    doubtful = np.flatnonzero(np.bincount(np.repeat(rows, sizes[rows]), is_wide) > 1)
+    reader.has_multiline_cells |= len(doubtful) < len(rows)
+    bounds = line_bounds[np.concatenate([[0], np.cumsum(sizes)])]
     return not any(
         reader.holds_whole_rows(io.StringIO(data[bounds[row] : bounds[row + 1]].decode()).readlines(), first_row + row)
-        for row in np.flatnonzero(may_be_rows).tolist()
+        for row in doubtful.tolist()
     )
+
+
+def _places(sign: str, data: bytes | memoryview) -> np.ndarray:
+    return np.flatnonzero(np.frombuffer(data, np.uint8) == ord(sign))
+
+
+def _counts(sign: str, strings: pa.Array) -> np.ndarray:
+    """How often an ASCII sign occurs in each. Arrow's own count is several times slower."""
+    offsets, data = string_buffers(strings)
+    return np.diff(np.searchsorted(_places(sign, data), offsets))
