@@ -18,6 +18,7 @@ class LabelSession:
     def __init__(self, experiment: Experiment, ids: np.ndarray, read_as: object = None) -> None:
         self.ids = RowIds(ids)
         self.read_as = read_as  # all that the texts depend on
+        self.has_separate_labels = experiment.corpus.has_separate_labels
         self.queue: LabelQueue | None = None
         self.review: LabelReview | None = None
         self._indexes = experiment.indexes
@@ -31,6 +32,7 @@ class LabelSession:
             self._cuts = experiment.corpus.cuts
             self.queue = self.review = None
         experiment.indexes = self._indexes  # new labels make a new experiment, but the texts are the same
+        self.has_separate_labels = experiment.corpus.has_separate_labels
         has_changed = choices != self._choices
         self._choices = choices
         if self.queue and (has_changed or self.queue.is_outdated(now)):

@@ -25,7 +25,8 @@ def shown_row(page):
 
 
 def counted_up_to(page, count):
-    expect(page.locator(".st-key-label_progress")).to_contain_text(re.compile(rf"^{count} labelled here"))
+    # As a list, since the old line stands beside the new one while the whole page is redrawn.
+    expect(page.locator(".st-key-label_progress")).to_contain_text([re.compile(rf"^{count} labelled here")])
     page.wait_for_function("document.querySelector('[data-testid=stApp]').dataset.testScriptState == 'notRunning'")
 
 
@@ -83,6 +84,34 @@ def test_label_forty_texts_kill_the_server_go_on_and_export(browser, tmp_path):
     assert exported["title"].tolist() == frame["title"].tolist()
     result = stclib.Experiment(stclib.read_corpus(next((tmp_path / "kept").iterdir()))).evaluate()
     assert (result.test, f"{result.macro_f1:.1%}") == (15, score)
+
+
+COUNTING_BUILDS = """
+import runpy
+from stclib.project import documents
+
+def counted(*arguments, build=documents.labelled_corpus, **options):
+    with open("builds", "a") as log:
+        log.write(".")
+    return build(*arguments, **options)
+
+documents.labelled_corpus = counted
+runpy.run_module("stclib", run_name="__main__")
+"""
+
+
+def test_a_key_between_refits_does_not_build_the_corpus_again(browser, tmp_path):
+    frame, given = random_frame(0, 200, classes=3), {}
+    frame.assign(label=frame["label"][:60]).to_csv(tmp_path / "texts.csv", index=False)
+    command = [sys.executable, "-c", COUNTING_BUILDS, "dashboard", "texts.csv", "--no-browser", "--projects", "kept"]
+    with serving(lambda port: [*command, "--port", str(port)], cwd=tmp_path) as (address, _):
+        visit(page := browser.new_page(), f"{address}/Label")
+        label_by_keyboard(page, frame["label"], given, 2)
+        settle(page)
+        builds = (tmp_path / "builds").read_text()
+        label_by_keyboard(page, frame["label"], given, 6)
+        assert (tmp_path / "builds").read_text() == builds
+    page.close()
 
 
 def test_class_names_stay_text_and_doubts_are_dealt_with_by_key(new_page, address, tmp_path):

@@ -54,7 +54,7 @@ def test_dated_partly_labelled_tickets_with_threads_and_several_labels(browser, 
             ticked = page.locator('[class*="st-key-label_tick"]:has(input:checked) code:first-of-type')
             given.append(sorted(text.strip() for text in ticked.all_inner_texts()))
             page.keyboard.press("Enter")
-            expect(page.locator(".st-key-label_progress")).to_contain_text(f"{done} labelled here")
+            expect(page.locator(".st-key-label_progress")).to_contain_text([f"{done} labelled here"])
             settle(page)
         press(page, "Check labels", "tab")
         expect(page.get_by_text(re.compile("seems (missing|wrong)\\.$"))).to_be_visible()
@@ -114,7 +114,7 @@ def test_from_no_labels_to_a_model_and_a_first_score(new_page, address, tmp_path
     for done in range(1, 11):
         row = int(re.match(r"Row (\d+)", page.locator(".st-key-label_row").inner_text())[1])
         page.locator(".st-key-label_classes").get_by_role("button", name=truth[row]).click()
-        expect(page.locator(".st-key-label_progress")).to_contain_text(f"{done} labelled here")
+        expect(page.locator(".st-key-label_progress")).to_contain_text([f"{done} labelled here"])
         settle(page)
     go_to(page, "Home")
     expect(slot(page, "tested")).to_have_text("3 test documents")

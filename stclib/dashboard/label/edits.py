@@ -88,7 +88,7 @@ def last_step(work: Workspace, session: LabelSession, now: CurrentLabels) -> str
     rows = f"row {work.project.table.rows[places[0]]}" if len(places) == 1 else counted(len(step.rows), "row")
     to = ""
     if len(set(step.labels)) == 1:
-        names = labels_in(step.labels[0]) if work.corpus.has_separate_labels else step.labels[:1]
+        names = labels_in(step.labels[0]) if session.has_separate_labels else step.labels[:1]
         to = f" {'as' if step.action == LABELLED else 'to'} {quoted(*names) or 'having no label'}"
     return f"{'Undone: ' if now.undone else 'Last: '}{rows} {step.action}{to}."
 

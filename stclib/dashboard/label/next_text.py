@@ -80,7 +80,7 @@ def _show(work: Workspace, session: LabelSession, queue: LabelQueue, now: Curren
             notice("info", _nothing_left(queue, now, query))
     with keys:
         with st.container(key="label_classes", gap="xsmall"):
-            if offer and work.corpus.has_separate_labels:
+            if offer and session.has_separate_labels:
                 _toggles(work, session, offer, options, classes)
             elif offer:
                 _keys(work, session, offer, options, classes)
