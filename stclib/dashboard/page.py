@@ -123,7 +123,8 @@ def require_labels(work: Workspace) -> None:
     if work.corpus.has_labels:
         return
     notice("info", f"This needs labelled texts, and {work.corpus.name} has no label column yet.")
-    link("Home", "Name the classes, and have every text classified at once")
+    if not work.corpus.named_classes:
+        link("Home", "Name the classes, and have every text classified at once")
     link("Corpus", "Choose a label column, or upload another file")
     link("Label", "Label some of its texts")
     link("Selection", "Rank its terms and cluster it, which needs no labels")

@@ -401,7 +401,7 @@ class SplitPlan:
     @property
     def training_summary(self) -> str:
         if not self.corpus.has_labels:
-            return f"their names and {counted(len(self.corpus), 'unlabelled text')}"
+            return f"the class names and {counted(len(self.corpus), 'unlabelled text')}"
         if self.trains_on_all:
             return f"all {len(self.corpus):,} documents"
         return f"the {counted(len(self.holdout.train), 'training document')} of the corpus's own split"
