@@ -9,7 +9,8 @@ import pandas as pd
 
 from stclib.cache import Cache
 from stclib.data.corpus import Corpus, labelling_cautions
-from stclib.data.splits import Split, SplitOptions, SplitPlan, Splitter
+from stclib.data.split_plan import SplitOptions, SplitPlan
+from stclib.data.splits import Split, Splitter
 from stclib.errors import StclibError
 from stclib.evaluation.folds import MAJORITY, Fold, Folds
 from stclib.evaluation.metrics import score_name

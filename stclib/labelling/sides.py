@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from stclib.data.corpus import Corpus
-from stclib.data.splits import DEFAULT_TEST_SHARE
+from stclib.data.split_plan import DEFAULT_TEST_SHARE
 from stclib.data.timeline import start_of_test_period
 
 

@@ -10,7 +10,8 @@ from stclib.dashboard.controls import action, bound, optional_choice, radio
 from stclib.dashboard.text import literal, notice
 from stclib.dashboard.workspace import Workspace
 from stclib.data.corpus import warnings_for
-from stclib.data.splits import DEFAULT_FOLDS, DEFAULT_TEST_SHARE, MAX_FOLDS
+from stclib.data.split_plan import DEFAULT_TEST_SHARE, MAX_FOLDS
+from stclib.data.splits import DEFAULT_FOLDS
 from stclib.project.inputs import TEST
 from stclib.project.project import FROZEN_SPLIT
 
