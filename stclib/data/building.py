@@ -113,6 +113,7 @@ def build_corpus(
                 cells,
                 merge or {},
                 leave_out,
+                named=[each.name for each in named],
                 several_labels=several_labels,
                 unmarked_class=table.unmarked_class if columns.label == table.stated_label else "",
                 strict=withheld is None,

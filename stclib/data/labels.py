@@ -66,12 +66,14 @@ def read_labels(
     merge: Mapping[str, str],
     leave_out: Collection[str],
     *,
+    named: Collection[str] = (),
     several_labels: str | None = None,
     unmarked_class: str = "",
     strict: bool = True,
 ) -> FoundLabels:
     """Unless `strict`, labels may all differ, and `merge` and `leave_out` may name some that no row has.
 
+    They may always name one of the `named` classes, which need no rows.
     Where labels are joined, an empty list is the `unmarked_class`, or else no label.
     """
     # The work is done once for each distinct cell.
@@ -101,7 +103,8 @@ def read_labels(
     names, notes = _commonest_spellings(uses)
     if strict:
         _check_id(column, len(names), uses.total(), list(names.values()))
-    kept, edit_notes = _edited(names, merge, leave_out, strict=strict)
+        _check_edits({label_key(name): name for name in named} | names, merge, leave_out)
+    kept, edit_notes = _edited(names, merge, leave_out)
     classes = sorted(set(kept.values()))
     key_lists = [list(filter(None, map(label_key, labels))) for labels in label_lists]
     matrix = _matrix_of([{kept[key] for key in keys if key in kept} for keys in key_lists], classes)
@@ -140,15 +143,17 @@ def _matrix_of(label_sets: list[set[str]], classes: list[str]) -> sparse.csr_arr
     return sparse.csr_array((np.ones(len(columns), bool), columns, starts), shape=(len(label_sets), len(classes)))
 
 
+def _check_edits(names: dict[str, str], merge: Mapping[str, str], leave_out: Collection[str]) -> None:
+    _check_known(merge, names, "merge")
+    merged = {label_key(name): name for name in _merged(names, merge).values()}
+    _check_known(leave_out, names | merged, "leave out")
+
+
 def _edited(
-    names: dict[str, str], merge: Mapping[str, str], leave_out: Collection[str], *, strict: bool
+    names: dict[str, str], merge: Mapping[str, str], leave_out: Collection[str]
 ) -> tuple[dict[str, str], list[str]]:
     """By `label_key`, the class of each label that stays; and a note on the merges."""
-    if strict:
-        _check_known(merge, names, "merge")
     final = _merged(names, merge)
-    if strict:
-        _check_known(leave_out, names | {label_key(name): name for name in final.values()}, "leave out")
     changes = [f"{quoted(name)} into {quoted(final[key])}" for key, name in names.items() if final[key] != name]
     unwanted = {label_key(str(label)) for label in leave_out}
     kept = {key: name for key, name in final.items() if key not in unwanted and label_key(name) not in unwanted}

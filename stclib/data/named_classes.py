@@ -1,7 +1,6 @@
 """Classes that the user names, with or without rows that have them."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from typing import Any, TypeAlias
 
 from stclib.data.corpus import Corpus, LabelClass
@@ -59,9 +58,15 @@ def with_named_classes(
     renamed = {label_key(str(old)): str(new).strip() for old, new in merge.items()}
     unwanted = {label_key(str(label)) for label in leave_out}
     spellings = {label_key(label): label for label in corpus.labels}
-    classes = []
+    members: dict[str, list[LabelClass]] = {}
     for each in named:
         name = renamed.get(label_key(each.name), each.name)
         if unwanted.isdisjoint({label_key(each.name), label_key(name)}):
-            classes.append(replace(each, name=spellings.get(label_key(name), name)))
-    return corpus.with_classes(classes) if classes else corpus
+            members.setdefault(spellings.setdefault(label_key(name), name), []).append(each)
+    return corpus.with_classes(_joined(name, classes) for name, classes in members.items()) if members else corpus
+
+
+def _joined(name: str, classes: list[LabelClass]) -> LabelClass:
+    description = " ".join(each.description for each in classes if each.description)
+    keywords = tuple(keyword for each in classes for keyword in each.keywords)
+    return LabelClass(name, description, keywords, is_named=True)

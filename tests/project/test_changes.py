@@ -216,3 +216,21 @@ def test_a_document_is_found_by_its_row_or_by_words_in_any_order(wanted, rows):
     )
     corpus = opened(named(frame)).corpus
     assert corpus.rows[matching_documents(corpus, wanted)].tolist() == rows
+
+
+def test_a_named_class_that_no_row_has_can_be_merged_or_left_out():
+    work = opened(named(FRAME), classes=["spare", "typo", "other typo", "kept"])
+    leave_out(work, "spare")
+    merge(work, ["typo", A], A)
+    merge(work, ["other typo", "kept"], "new")
+    assert (work.corpus.labels, len(work.corpus), work.draft) == ((A, B, C, D, E, "new"), 60, None)
+    leave_out(work, "new")
+    assert (work.corpus.labels, work.draft) == ((A, B, C, D, E), None)
+
+
+def test_merged_classes_keep_every_description_and_keyword():
+    about = {A: {"description": "Bills.", "keywords": ["pay"]}, B: {"description": "Refunds.", "keywords": ["back"]}}
+    work = opened(named(FRAME), classes=about | {C: ""})
+    merge(work, [A, B, C], "money")
+    (merged,) = work.corpus.named_classes.values()
+    assert (merged.name, merged.description, merged.keywords) == ("money", "Bills. Refunds.", ("pay", "back"))
