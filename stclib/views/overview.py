@@ -117,7 +117,7 @@ class Overview:
             verdict = "Loses, within noise" if gain.verdict == UNCLEAR else "Loses to TF-IDF"
         tested = counted(result.test, "test document")
         if result.unlabelled:
-            tested += f", {result.unlabelled:,} unlabelled"
+            tested += f", {result.unlabelled:,} given no label"
         macro = f"; macro-F1 {percent(result.macro_f1)}" if result.has_several_labels else ""
         return {
             "score": percent(result.score),

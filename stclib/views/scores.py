@@ -166,7 +166,7 @@ def per_class_table(result: Result) -> pd.DataFrame:
     table["Support"] = scores["support"].to_numpy()
     if result.has_several_labels:
         return table.assign(**{name.capitalize(): scores[name].to_numpy() for name in ("missed", "wrongly added")})
-    return table.assign(Unlabelled=scores["unlabelled"].to_numpy()) if result.unlabelled else table
+    return table.assign(**{"Given no label": scores["unlabelled"].to_numpy()}) if result.unlabelled else table
 
 
 def confusion_table(result: Result) -> pd.DataFrame:
