@@ -219,7 +219,7 @@ def test_a_document_is_found_by_its_row_or_by_words_in_any_order(wanted, rows):
 
 
 def test_a_named_class_that_no_row_has_can_be_merged_or_left_out():
-    work = opened(named(FRAME), classes=["spare", "typo", "other typo", "kept"])
+    work = opened(named(FRAME), classes=dict.fromkeys(["spare", "typo", "other typo", "kept"], ""))
     leave_out(work, "spare")
     merge(work, ["typo", A], A)
     merge(work, ["other typo", "kept"], "new")
