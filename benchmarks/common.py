@@ -13,7 +13,7 @@ import stclib
 from stclib.data.corpus import Corpus
 
 HAN = regex.compile(r"\p{Han}+")
-Row = tuple[str, str, str, str, str, bool]  # work, ours, beside, result, target, met
+Row = tuple[str, str, str, str, str, bool | None]  # work, ours, beside, result, target, met if there is one
 
 
 def parser_with_folder(description: str | None) -> argparse.ArgumentParser:

@@ -25,7 +25,7 @@ def main() -> None:
     print_header(["Work", "Ours", "Beside", "Result", "Target", "Met"])
     for part in options.only:
         for *cells, is_met in PARTS[part](options.folder):
-            print_row([*cells, "yes" if is_met else "**missed**"])
+            print_row([*cells, {True: "yes", False: "**missed**", None: ""}[is_met]])
 
 
 if __name__ == "__main__":

@@ -132,14 +132,8 @@ def frames(folder: Path) -> Iterator[Row]:
                 for condition in (_HAS_COARSE_FRAMES, "document.body.classList.contains('frames-ready')"):
                     page.wait_for_function(condition, timeout=_LONG_MS, polling=50)
                     times.append(time.perf_counter() - started)
-            yield (
-                f"Frames, {name}, `{preset}`: coarse, and all",
-                f"{times[0]:.1f} s, {times[1]:.1f} s",
-                "",
-                "",
-                "",
-                True,
-            )
+            work = f"Frames, {name}, `{preset}`: coarse, and all"
+            yield work, f"{times[0]:.1f} s, {times[1]:.1f} s", "", "", "", None
 
 
 def sessions(folder: Path) -> Iterator[Row]:
