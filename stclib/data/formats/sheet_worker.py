@@ -44,15 +44,14 @@ class Workbook:
 
     def rows(self, name: str) -> Iterator[tuple[int, list[str], str]]:
         """Each row's number, its cells as text, and a letter for each cell's kind."""
-        sheet = self.book.get_sheet_by_name(name)
+        sheet, ranges = self.sheet_and_merges(name)
         if sheet.start is None or sheet.end is None:
             return
         top, left = sheet.start
-        ranges = sheet.merged_cell_ranges
         # A cell merged down over several rows shows its value beside each of them.
         merged = {
             (row, first[1])
-            for first, last in (self.ods_merges.get(name, []) if ranges is None else ranges)
+            for first, last in ranges
             if first[1] == last[1] and first[0] >= top
             for row in range(first[0] + 1, min(last[0], sheet.end[0]) + 1)
         }
@@ -65,13 +64,22 @@ class Workbook:
             cells = [str(value).upper() if isinstance(value, bool) else cell_text(value) for value in values]
             yield index + 1, cells, "".join(map(cell_kind, values))
 
+    def sheet_and_merges(self, name: str) -> tuple[calamine.CalamineSheet, list[Range]]:
+        try:
+            sheet = self.book.get_sheet_by_name(name, load_merged_cells=True)
+        except calamine.MergedCellsNotSupported:
+            return self.book.get_sheet_by_name(name, load_merged_cells=False), self.ods_merges.get(name, [])
+        return sheet, sheet.merged_cell_ranges
+
     def values(self, sheet: calamine.CalamineSheet) -> Iterator[list[Any]]:
         rows, plain = sheet.iter_rows(), None
         for index in range(sheet.total_height + 1):
             try:
                 yield next(rows, [])
             except OverflowError:  # a duration too long for Python, which without its format is only a number
-                plain = plain or self.without_formats().get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
+                if plain is None:
+                    unformatted = self.without_formats().get_sheet_by_name(sheet.name, load_merged_cells=False)
+                    plain = unformatted.to_python(skip_empty_area=False)
                 yield plain[index]
 
     def without_formats(self) -> calamine.CalamineWorkbook:
