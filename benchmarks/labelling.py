@@ -53,11 +53,16 @@ def errors_found(texts: pd.DataFrame, settings: stclib.Settings, seed: int) -> l
     return [count / PLANTED for count in found]
 
 
+def partly_labelled(pool: pd.DataFrame, known: np.ndarray) -> stclib.Corpus:
+    """The other rows stay in it without a label, as they do for a user, so that a preset can learn from them."""
+    return stclib.read_corpus(pool.assign(label=pool["label"].where(pool.index.isin(known), "")), **READING)
+
+
 def picked(pool: pd.DataFrame, settings: stclib.Settings) -> np.ndarray:
     """`stclib.suggest` in batches, after a random start."""
     known = np.arange(len(pool)) < START
     while known.sum() < LABELS:
-        corpus = stclib.read_corpus(pool.assign(label=pool["label"].where(known, "")), **READING)
+        corpus = partly_labelled(pool, np.flatnonzero(known))
         best = stclib.suggest(corpus, settings, BATCH)["row"]
         known[corpus.unlabelled[np.isin(corpus.rows[corpus.unlabelled], best)]] = True
     return np.flatnonzero(known)
@@ -84,7 +89,7 @@ def picks_against_random(texts: pd.DataFrame, settings: stclib.Settings, _: int)
     classes = pd.Index(sorted(set(texts["label"])))
 
     def score(known: np.ndarray) -> float:
-        model = stclib.Experiment(stclib.read_corpus(pool.iloc[known], **READING)).train(settings)
+        model = stclib.Experiment(partly_labelled(pool, known)).train(settings)
         return macro_f1(classes.get_indexer(test["label"]), classes.get_indexer(model.predict(test)["predicted"]))
 
     page = on_the_page(pool, settings)
