@@ -13,7 +13,7 @@ from sklearn.model_selection import KFold, cross_val_predict
 from sklearn.pipeline import make_pipeline
 
 import stclib
-from stclib.data.corpus import Columns
+from stclib.data.corpus import Columns, Corpus
 from stclib.data.reading import read_table
 from stclib.evaluation.metrics import macro_f1
 from stclib.labelling.history import LABELLED, TEST, LabelEdit, current_labels, labelled_corpus
@@ -53,7 +53,7 @@ def errors_found(texts: pd.DataFrame, settings: stclib.Settings, seed: int) -> l
     return [count / PLANTED for count in found]
 
 
-def partly_labelled(pool: pd.DataFrame, known: np.ndarray) -> stclib.Corpus:
+def partly_labelled(pool: pd.DataFrame, known: np.ndarray) -> Corpus:
     """The other rows stay in it without a label, as they do for a user, so that a preset can learn from them."""
     return stclib.read_corpus(pool.assign(label=pool["label"].where(pool.index.isin(known), "")), **READING)
 
