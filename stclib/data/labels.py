@@ -71,9 +71,8 @@ def read_labels(
     unmarked_class: str = "",
     strict: bool = True,
 ) -> FoundLabels:
-    """Unless `strict`, labels may all differ, and `merge` and `leave_out` may name some that no row has.
+    """If `strict`, labels may not all differ, and `merge` and `leave_out` must name a row's label or one of `named`.
 
-    They may always name one of the `named` classes, which need no rows.
     Where labels are joined, an empty list is the `unmarked_class`, or else no label.
     """
     # The work is done once for each distinct cell.

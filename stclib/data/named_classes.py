@@ -62,11 +62,13 @@ def with_named_classes(
     for each in named:
         name = renamed.get(label_key(each.name), each.name)
         if unwanted.isdisjoint({label_key(each.name), label_key(name)}):
-            members.setdefault(spellings.setdefault(label_key(name), name), []).append(each)
-    return corpus.with_classes(_joined(name, classes) for name, classes in members.items()) if members else corpus
+            spelling = spellings.setdefault(label_key(name), name)
+            members.setdefault(spelling, []).append(each)
+    classes = [_merged_class(name, parts) for name, parts in members.items()]
+    return corpus.with_classes(classes) if classes else corpus
 
 
-def _joined(name: str, classes: list[LabelClass]) -> LabelClass:
+def _merged_class(name: str, classes: list[LabelClass]) -> LabelClass:
     description = " ".join(each.description for each in classes if each.description)
     keywords = tuple(keyword for each in classes for keyword in each.keywords)
     return LabelClass(name, description, keywords, is_named=True)
