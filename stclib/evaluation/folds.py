@@ -1,5 +1,6 @@
 """Fit a method on one side of a split and predict the other: our settings, the baselines, or a user's pipeline."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -34,6 +35,7 @@ class Fold:
         self._test = index.rows(split.test)
         self._embedded: Cache[Embedded] = Cache(1)
         self._rescorers: Cache[rescoring.Rescorer] = Cache(1)
+        self._asked_spaces: set[Hashable] = set()
 
     @property
     def given(self) -> TrainingSet:
@@ -42,30 +44,37 @@ class Fold:
     def training(self, settings: Settings) -> TrainingSet:
         return self.learner.training(settings)
 
-    def predict(self, method: Method, *, rescore: bool = True) -> np.ndarray:
+    def predict(self, method: Method) -> np.ndarray:
         """The test documents' answers, with the classes numbered as in the corpus.
 
-        The rescorer is slow to prepare and quick to ask again, so a method scored only once does without.
+        The rescorer is slow to prepare and quick to ask again, so it waits for the second question about a space.
         """
         if isinstance(method, str):
             self.given.classes()  # refuses too few
             return self.given.as_given({SCIKIT_LEARN: self._scikit_learn, ENCODER: self._encoder}[method]())
-        training = self.training(method)
-        classes = training.classes()
-        is_plain = training.weights is None and not self.learner.data.needs_shifts(method)
-        if rescore and is_plain and rescoring.applies_to(method):
-            predicted = self._rescorer(method, classes).predict(method)
-        else:
-            guesses = guess(training.classifier(method), self._embedded_test(method).weighted(method))
-            predicted = decide(guesses, method.min_confidence).classes
-        return training.as_given(predicted)
+        space = stage_key(method, Stage.SPACE)
+        is_asked_again = space in self._asked_spaces
+        self._asked_spaces.add(space)
+        is_plain = self.training(method).weights is None and not self.learner.data.needs_shifts(method)
+        if is_asked_again and is_plain and rescoring.applies_to(method):
+            return self.rescored(method)
+        return self.refitted(method)
 
-    def _rescorer(self, settings: Settings, classes: np.ndarray) -> rescoring.Rescorer:
+    def refitted(self, settings: Settings) -> np.ndarray:
+        training = self.training(settings)
+        training.classes()  # refuses too few
+        guesses = guess(training.classifier(settings), self._embedded_test(settings).weighted(settings))
+        return training.as_given(decide(guesses, settings.min_confidence).classes)
+
+    def rescored(self, settings: Settings) -> np.ndarray:
+        training = self.training(settings)
+
         def prepare() -> rescoring.Rescorer:
-            train = self.training(settings).embedded(settings)
-            return rescoring.Rescorer(train, classes, self._embedded_test(settings), settings)
+            test = self._embedded_test(settings)
+            return rescoring.Rescorer(training.embedded(settings), training.classes(), test, settings)
 
-        return self._rescorers.get(stage_key(settings, Stage.SPACE), prepare)
+        rescorer = self._rescorers.get(stage_key(settings, Stage.SPACE), prepare)
+        return training.as_given(rescorer.predict(settings))
 
     def _embedded_test(self, settings: Settings) -> Embedded:
         space = self.training(settings).embedded(settings).space
@@ -133,10 +142,10 @@ class Folds:
         place = self._places[min(number, len(self._places) - 1)]  # those without room share the last
         return place.get(number, lambda: Fold(self.index, self._splitter, self.splits[number], self.pool))
 
-    def predict(self, number: int, method: Method, *, rescore: bool = True) -> np.ndarray:
+    def predict(self, number: int, method: Method) -> np.ndarray:
         if method == MAJORITY:
             return np.repeat(self._majority_answer[None], len(self.splits[number].test), axis=0)
-        return self[number].predict(method, rescore=rescore)
+        return self[number].predict(method)
 
     @cached_property
     def _majority_answer(self) -> np.ndarray:
@@ -184,7 +193,7 @@ class TextFolds:
     codes: np.ndarray
     splits: list[Split]
 
-    def predict(self, number: int, method: Pipeline, *, rescore: bool = True) -> np.ndarray:
+    def predict(self, number: int, method: Pipeline) -> np.ndarray:
         from sklearn.base import clone
 
         split = self.splits[number]

@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from stclib.features.text.index import ZoneSums, starts_of
+from stclib.features.text.index import Index, ZoneSums, starts_of
 from stclib.features.weighting.local import count_weights, position_terms
 from stclib.features.weighting.space import Embedded, meaning_share, zone_factors
 from stclib.features.weighting.statistics import inverse, with_data
@@ -88,18 +88,21 @@ class _Cells:
 
     def __init__(self, train: "_Words", classes: np.ndarray) -> None:
         index = train.index
-        documents = train.index.documents()
-        keys, order, starts = _runs(classes[documents] * np.int64(len(index.vocabulary)) + index.term_ids)
-        documents = documents.take(order)
+        order = _by_class_and_term(index, classes)
+        documents = index.documents().take(order)
+        entry_classes = classes.astype(np.int32).take(documents)
+        entry_terms = index.term_ids.take(order)
+        firsts = np.flatnonzero(np.diff(entry_classes, prepend=-1) | np.diff(entry_terms, prepend=-1))
+        starts = np.append(firsts, len(order)).astype(np.int32)
         base = train.base.take(order)
         slots = 8 * documents + index.zones.take(order)  # a document and a set of zones
-        self._by_zones = sparse.csr_array((base, slots, starts), shape=(len(keys), 8 * len(index)))
+        self._by_zones = sparse.csr_array((base, slots, starts), shape=(len(firsts), 8 * len(index)))
         even = base * index.evenness.take(order)
-        self._by_evenness = sparse.csr_array((even, documents, starts), shape=(len(keys), len(index)))
-        self.classes, terms = (each.astype(np.int32) for each in np.divmod(keys, len(index.vocabulary)))
-        numbers = np.arange(len(keys), dtype=np.int32)
+        self._by_evenness = sparse.csr_array((even, documents, starts), shape=(len(firsts), len(index)))
+        self.classes = entry_classes.take(firsts)
+        numbers = np.arange(len(firsts), dtype=np.int32)
         shape = (len(index.vocabulary), classes.max() + 1)
-        self.by_term = sparse.csr_array((numbers, (terms, self.classes)), shape)
+        self.by_term = sparse.csr_array((numbers, (entry_terms.take(firsts), self.classes)), shape)
 
     def sums(self, scale: np.ndarray, by_zones: np.ndarray, a: float) -> np.ndarray:
         """Each cell's weight, summed over its documents, each times its `scale`."""
@@ -203,9 +206,8 @@ def _lengths(products: np.ndarray, factors: np.ndarray) -> np.ndarray:
     return np.sqrt(np.einsum("dp,p->d", products, np.outer(factors, factors).ravel()))
 
 
-def _runs(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The distinct keys, the order that sorts them all, and where each key's run starts in it."""
-    order = np.argsort(keys)
-    ordered = keys[order]
-    starts = np.flatnonzero(np.diff(ordered, prepend=-1, append=-1))
-    return ordered[starts[:-1]], order, starts.astype(np.int32)
+def _by_class_and_term(index: Index, classes: np.ndarray) -> np.ndarray:
+    """The order of the entries. Both sorts only count, which is far quicker than comparing."""
+    by_term = index.matrix(np.arange(len(index.tf), dtype=np.int32)).tocsc()
+    narrow_classes = classes.astype(np.min_scalar_type(classes.max()))  # NumPy's radix sort takes up to 16 bits
+    return by_term.data.take(np.argsort(narrow_classes.take(by_term.indices), kind="stable"))

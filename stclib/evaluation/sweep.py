@@ -43,8 +43,8 @@ class Outcome(NamedTuple):
 Scorer = Callable[[Any, int, Any], Outcome]  # takes the folds, a fold's number and a method
 
 
-def classify(folds: Any, number: int, method: AnyMethod, *, rescore: bool = True) -> Outcome:
-    predicted = folds.predict(number, method, rescore=rescore)
+def classify(folds: Any, number: int, method: AnyMethod) -> Outcome:
+    predicted = folds.predict(number, method)
     true = folds.codes[folds.splits[number].test]
     smallest_type = np.min_scalar_type(-1 - int(predicted.max(initial=0)))
     return Outcome(

@@ -452,7 +452,7 @@ class BenchmarkRun:
         scores = {fit: self.checkpoint.scores[key] for fit, key in keys.items() if key in self.checkpoint.scores}
         pending = [fit for fit in fits if fit not in scores]
 
-        scorer: Scorer = partial(classify, rescore=False)
+        scorer: Scorer = classify
         if self.protocol.clustering:
             corpus.required_codes("Scoring clusters")
             scorer = partial(_cluster, self.protocol.seeds)

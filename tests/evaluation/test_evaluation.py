@@ -79,8 +79,8 @@ def test_quick_rescoring_equals_building_every_vector(seed, values, scheme, min_
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(rescoring, "_COMMON", common)
         patch.setattr(rescoring, "_SCORES_AT_ONCE", 30)
-        fold.predict(settings.replace(title_weight=7, a=3))
-        np.testing.assert_array_equal(fold.predict(settings), fold.predict(settings, rescore=False))
+        fold.rescored(settings.replace(title_weight=7, a=3))
+        np.testing.assert_array_equal(fold.rescored(settings), fold.refitted(settings))
 
 
 @pytest.mark.parametrize("classifier", CLASSIFIERS)

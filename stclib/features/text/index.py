@@ -1,7 +1,7 @@
 """The index: all that weighting needs to know about each (document, term), and no label or position weight."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -21,9 +21,12 @@ _MUCH_LONGER = 4
 
 @dataclass(frozen=True, eq=False)
 class Vocabulary:
-    """A sorted list of terms."""
+    """A sorted list of terms. A subset remembers its place in the whole, so that matching the two hashes no string."""
 
     terms: pa.Array
+    _whole: object = None  # a subset's: the `_identity` of the whole, whose other terms it does not keep
+    _in_whole: np.ndarray = field(default_factory=lambda: np.zeros(0, bool))  # a mask of the whole's terms
+    _identity: object = field(default_factory=object)
 
     @classmethod
     def of(cls, terms: list[str]) -> "Vocabulary":
@@ -44,10 +47,16 @@ class Vocabulary:
         return (self.terms if ids is None else self.terms.take(ids)).to_pylist()
 
     def subset(self, wanted: np.ndarray) -> "Vocabulary":
-        return self if wanted.all() else Vocabulary(self.terms.filter(wanted))
+        return self if wanted.all() else Vocabulary(self.terms.filter(wanted), self._identity, wanted.copy())
 
     def find(self, other: "Vocabulary") -> np.ndarray:
         """For each of the other's terms, its number here, or -1."""
+        if other is self:
+            return np.arange(len(self), dtype=np.int32)
+        if other._whole is self._identity:
+            return np.flatnonzero(other._in_whole).astype(np.int32)
+        if self._whole is other._identity:
+            return np.where(self._in_whole, np.cumsum(self._in_whole, dtype=np.int32) - 1, -1)
         if len(self) <= _MUCH_LONGER * len(other):
             return pc.index_in(other.terms, value_set=self.terms).fill_null(-1).to_numpy()
         # Hashing a long list costs far more than looking its terms up in a short one.

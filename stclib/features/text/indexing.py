@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from stclib.data.corpus import TEXT_FIELDS
 from stclib.data.strings import arrow_strings, string_buffers
 from stclib.features.text.index import ENTRY_FIELDS, Index, Vocabulary, ranges, starts_of
-from stclib.features.text.tokeniser import TOKENISERS, ChunkTerms, sorted_distinct, terms_of_chunks
+from stclib.features.text.tokeniser import TOKENISERS, ChunkTerms, terms_of_chunks
 from stclib.features.text.zones import zone_texts
 from stclib.settings import TextOptions
 from stclib.threads import map_blocks
@@ -100,15 +100,18 @@ def _tokens(
 def _with_pairs(words: pa.Array, blocks: list[_Tokens]) -> tuple[pa.Array, list[_Tokens]]:
     """Add each pair of neighbours within a zone as a term, at its first word's position."""
     firsts = [np.flatnonzero(np.diff(block.places) == 4) for block in blocks]
-    keys = [
-        block.term_ids[first].astype(np.int64) * len(words) + block.term_ids[first + 1]
-        for block, first in zip(blocks, firsts, strict=True)
-    ]
-    pair_ids, pairs = pd.factorize(np.concatenate(keys))
-    left, right = np.divmod(pairs, max(len(words), 1))
-    names = pc.binary_join_element_wise(words.take(left), words.take(right), pa.scalar(" ", words.type))
-    terms, new_ids = sorted_distinct(pa.concat_arrays([words, names]))
-    by_block = np.split(new_ids[len(words) + pair_ids], np.cumsum([len(first) for first in firsts])[:-1])
+    # A space sorts before any letter, so terms sort as (first word, second word), with a lone word's second at -1.
+    width = len(words) + 1
+    keys = [np.arange(len(words)) * width]
+    for block, first in zip(blocks, firsts, strict=True):
+        keys.append(block.term_ids[first].astype(np.int64) * width + block.term_ids[first + 1] + 1)
+    ids, distinct = pd.factorize(np.concatenate(keys), sort=True)
+    left, right = np.divmod(distinct, width)
+    second_words = words.take(pa.array(right - 1, mask=right == 0))
+    terms = pc.binary_join_element_wise(
+        words.take(left), second_words, pa.scalar(" ", words.type), null_handling="skip"
+    )
+    new_ids, *by_block = np.split(ids.astype(np.int32), np.cumsum([len(part) for part in keys])[:-1])
     return terms, [
         replace(
             block,

@@ -71,7 +71,8 @@ def fit_evidence(index: Index, stats: TermStatistics, masked: Vocabulary, stem: 
     """The function words are the built-in list that fits the training texts, less any that mark one class."""
     words = index.vocabulary
     listed = function_words(words, stats.df, stem)
-    is_function = listed.holds(words)
+    is_listed = listed.holds(words)
+    is_function = is_listed.copy()
     if stats.classes is not None and is_function.any():
         cells = stats.class_df
         shares = cells.data / stats.class_sizes[cells.row]
@@ -80,7 +81,7 @@ def fit_evidence(index: Index, stats: TermStatistics, masked: Vocabulary, stem: 
         is_function[cells.col[telling]] = False
     phrases = np.flatnonzero(_counts(index, words.is_word & ~is_function) == 0)
     in_phrases = np.bincount(index.rows(phrases).term_ids, minlength=len(words)) > 0
-    exempt = words.subset(listed.holds(words) & ~is_function)
+    exempt = words.subset(is_listed & ~is_function)
     return Evidence(masked, listed.subset(~exempt.holds(listed)), words.subset(in_phrases & is_function))
 
 

@@ -56,7 +56,7 @@ def test_a_slider_move_gives_what_a_refit_gives(small, weights):
     settings = Settings(meaning=ENGLISH, **dict(zip(("meaning_weight", "title_weight", "a"), weights, strict=True)))
     fold = small.holdout_fold(settings)
     assert rescoring.applies_to(settings)
-    np.testing.assert_array_equal(fold.predict(settings), fold.predict(settings, rescore=False))
+    np.testing.assert_array_equal(fold.rescored(settings), fold.refitted(settings))
 
 
 def test_the_baseline_is_logistic_regression_on_the_encoder_alone(small):

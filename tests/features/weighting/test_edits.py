@@ -37,7 +37,7 @@ def test_an_edit_outlasts_stemming(typed):
 def test_the_rescorer_agrees_with_a_whole_fit():
     settings = Settings(term_edits=EDITS)
     fold = experiment_on(random_frame(0, 300, signal=0.05)).test_folds(settings)[0]
-    np.testing.assert_array_equal(fold.predict(settings), fold.predict(settings, rescore=False))
+    np.testing.assert_array_equal(fold.rescored(settings), fold.refitted(settings))
     assert (fold.predict(settings) != fold.predict(Settings())).any()
 
 
