@@ -1,4 +1,5 @@
 import tracemalloc
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -81,6 +82,16 @@ def test_quick_rescoring_equals_building_every_vector(seed, values, scheme, min_
         patch.setattr(rescoring, "_SCORES_AT_ONCE", 30)
         fold.rescored(settings.replace(title_weight=7, a=3))
         np.testing.assert_array_equal(fold.rescored(settings), fold.refitted(settings))
+
+
+def test_the_rescorer_is_prepared_for_a_slider_move_and_not_for_one_score():
+    experiment = experiment_on(random_frame(0))
+    with mock.patch.object(rescoring, "Rescorer", wraps=rescoring.Rescorer) as prepare:
+        experiment.evaluate()
+        assert prepare.call_count == 0
+        for weight in (2, 3):
+            experiment.evaluate(Settings(title_weight=weight))
+        assert prepare.call_count == 1
 
 
 @pytest.mark.parametrize("classifier", CLASSIFIERS)
