@@ -20,4 +20,8 @@ def pool_note(experiment: Experiment, settings: Settings) -> str:
     gain = experiment.evaluate(settings).gain_over(without)
     figures = f"{points(gain.difference)} points ({points(gain.low)} to {points(gain.high)})"
     effect = f"added nothing clear: {figures}" if gain.verdict == UNCLEAR else f"moved the score by {figures}"
-    return f"The {rows} {effect}. Without them it is {percent(without.score)}."
+    model = "first fold's model" if experiment.folds else "model"
+    return (
+        f"The {rows} {effect}. Without them it is {percent(without.score)}. "
+        f"The {model} learnt from {guessed:,} of them."
+    )

@@ -51,6 +51,9 @@ def test_unlabelled_rows_raise_the_score_and_the_note_says_so(few, settings):
     without = few.evaluate(settings.replace(use_unlabelled=False))
     assert few.evaluate(settings).score > without.score + 0.1
     assert f"Without them it is {without.score:.1%}" in pool_note(few, settings)
+    learnt_from = len(few.training_set(settings).index) - len(few.holdout.train)
+    assert learnt_from < len(few.corpus.unlabelled)
+    assert f"learnt from {learnt_from:,} of them" in pool_note(few, settings)
 
 
 def test_without_unlabelled_rows_the_setting_changes_nothing(news):
