@@ -3,30 +3,23 @@
 import io
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import chain
+from dataclasses import dataclass, replace
 
 import chardet
 
 from stclib.data.formats import limits
-from stclib.data.formats.files import suffix_of
+from stclib.data.formats.files import File
 from stclib.errors import StclibError
 
 BLOCK_CHARACTERS = 2**16
 
 
 @dataclass(frozen=True)
-class EncodedText:
+class EncodedText(File):
     """Text that stays bytes until it is read: as one Python string it could take four times the memory."""
 
-    name: str
-    data: bytes
     encoding: str
     notes: tuple[str, ...] = ()
-
-    @property
-    def suffix(self) -> str:
-        return suffix_of(self.name)
 
     def open(self) -> io.TextIOWrapper:
         """A stream that starts after any BOM and gives every line end as a line feed."""
@@ -38,28 +31,28 @@ class EncodedText:
     def start(self, characters: int) -> str:
         return self.open().read(characters)
 
+    def blocks(self) -> Iterator[str]:
+        """Each ends with a line, unless that line is too long for a row."""
+        stream = self.open()
+        while block := stream.read(BLOCK_CHARACTERS) + stream.readline(limits.MAX_ROW_CHARACTERS):
+            yield block
+
     def check_rows(self, opening: str) -> None:
         """Refuses too many lines that start with this pattern, before a slow parser reads them."""
-        stream = self.open()
         rows = 0
-        while block := stream.read(BLOCK_CHARACTERS) + stream.readline(BLOCK_CHARACTERS):
+        for block in self.blocks():
             rows += len(re.findall(f"\n{opening}", f"\n{block}"))
             limits.check_shape(self.name, rows, 1)
 
-    def lines(self, longest: int = limits.MAX_ROW_CHARACTERS) -> Iterator[str]:
+    def lines(self) -> Iterator[str]:
         """Refuses an endless line before it is in memory."""
-
-        def blocks() -> Iterator[list[str]]:
-            stream = self.open()
-            number = 0
-            while block := stream.read(BLOCK_CHARACTERS) + stream.readline(longest):
-                lines = io.StringIO(block).readlines()
-                number += len(lines)
-                if len(lines[-1]) >= longest:
-                    raise limits.text_too_long(self.name, f"line {number}")
-                yield lines
-
-        return chain.from_iterable(blocks())
+        number = 0
+        for block in self.blocks():
+            lines = io.StringIO(block).readlines()
+            number += len(lines)
+            if len(lines[-1]) >= limits.MAX_ROW_CHARACTERS:
+                raise limits.text_too_long(self.name, f"line {number}")
+            yield from lines
 
 
 class NotTextError(StclibError):
@@ -80,7 +73,7 @@ def decode(name: str, data: bytes, encoding: str | None) -> EncodedText:
         ) from None
     is_sure = encoding or chosen.lower().startswith(("utf-8", "utf-16", "utf-32", "ascii"))
     notes = [] if is_sure else [f"The encoding was detected as {chosen}. If the text looks wrong, choose another."]
-    stream = EncodedText(name, data, chosen).open()
-    if replaced := sum(block.count("\ufffd") for block in iter(lambda: stream.read(BLOCK_CHARACTERS), "")):
+    text = EncodedText(name, data, chosen)
+    if replaced := sum(block.count("\ufffd") for block in text.blocks()):
         notes.append(f"Characters that are not valid {chosen} were replaced by \ufffd: {replaced:,}.")
-    return EncodedText(name, data, chosen, tuple(notes))
+    return replace(text, notes=tuple(notes))
