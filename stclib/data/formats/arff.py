@@ -9,7 +9,7 @@ from stclib.data.formats.cells import cell_text
 from stclib.data.formats.decoding import EncodedText
 from stclib.data.formats.files import ReadOptions
 from stclib.data.formats.names import key_of
-from stclib.data.formats.table import Table, collect, column_names, frame_of
+from stclib.data.formats.table import Table, column_names, table_from
 from stclib.errors import StclibError
 
 OPENING = re.compile(r"(?:\s*+%.*\n)*+\s*@relation\s", re.IGNORECASE)
@@ -38,22 +38,19 @@ def read_arff(text: EncodedText, options: ReadOptions) -> Table:
 
     try:
         found = arff.load(lines(), return_type=arff.DENSE_GEN)
-        records = ((number, list(map(cell_text, row))) for number, row in enumerate(found["data"], 1))
-        rows, columns = collect(text.name, records)
-    except (arff.ArffException, ValueError) as error:
-        if isinstance(error, StclibError):
-            raise
+        names = column_names([name for name, _ in found["attributes"]])
+        last_type = found["attributes"][-1][1]
+        is_nominal = isinstance(last_type, list) and set(last_type) != {"0", "1"}  # 0 and 1 may be a one-hot column
+        label = names[-1] if is_nominal and "class" not in map(key_of, names[:-1]) else None
+        rows = (list(map(cell_text, row)) for row in found["data"])
+        return table_from(text.name, names, enumerate(rows, 1), stated_label=label)
+    except StclibError:
+        raise
+    except (arff.ArffException, ValueError):
         raise StclibError(
             f"{text.name} is not valid ARFF on line {line_number}. A row needs a value for each attribute, with "
             "texts in quotes, and only the classes that the header lists."
         ) from None
-    names = column_names([name for name, _ in found["attributes"]])
-    last = found["attributes"][-1][1]
-    is_class = isinstance(last, list) and set(last) != {"0", "1"}  # which may be one of several one-hot columns
-    is_class = is_class and "class" not in map(key_of, names[:-1])
-    return Table(
-        text.name, frame_of(names[: len(columns)], columns), rows, stated_label=names[-1] if is_class else None
-    )
 
 
 def _simplified(line: str) -> str:

@@ -3,12 +3,11 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 from stclib.data.formats.files import explained
 from stclib.data.formats.members import Member
-from stclib.data.formats.table import Table, collect, frame_of
+from stclib.data.formats.table import Table, table_from
 
 # Each gives the path of the intent's own file without its suffix, and the language.
 _ES_PHRASES = re.compile(r"(?P<intent>.+)_usersays_(?P<language>[\w-]+)\.json")
@@ -42,6 +41,5 @@ def read_agent(name: str, members: list[Member]) -> Table:
                     parts = phrase.get("data") or phrase.get("parts") or []
                     yield [intent, "".join(part.get("text", "") for part in parts), found["language"]]
 
-    numbers, columns = collect(name, enumerate(rows(), 1))
-    table = Table(name, frame_of(["intent", "text", "language"][: len(columns)], columns), numbers)
-    return replace(table, stated_label="intent").read_as(format="Dialogflow")
+    table = table_from(name, ["intent", "text", "language"], enumerate(rows(), 1), stated_label="intent")
+    return table.read_as(format="Dialogflow")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from stclib.data.formats.decoding import EncodedText
 from stclib.data.formats.files import ReadOptions
 from stclib.data.formats.label_lists import answer_cell
-from stclib.data.formats.table import Record, Table, collect, frame_of
+from stclib.data.formats.table import Record, Table, table_from
 
 MARK = "__label__"
 # fastText's own examples put " , " between the label and the text.
@@ -29,5 +29,4 @@ def read_fasttext(text: EncodedText, options: ReadOptions) -> Table:
                 labels = pieces[1::2]
                 yield number, [answer_cell(labels) if labels else "", "".join(pieces[::2]).strip()]
 
-    rows, columns = collect(text.name, records())
-    return Table(text.name, frame_of(["label", "text"], columns), rows)
+    return table_from(text.name, ["label", "text"], records())

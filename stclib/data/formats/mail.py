@@ -17,7 +17,7 @@ from stclib.data.formats.decoding import decode
 from stclib.data.formats.files import File, ReadOptions
 from stclib.data.formats.label_lists import answer_cell
 from stclib.data.formats.replies import own_words
-from stclib.data.formats.table import Record, Table, collect, frame_of
+from stclib.data.formats.table import Record, Table, table_from
 from stclib.errors import StclibError
 
 FORMAT = "mail"
@@ -71,14 +71,13 @@ def mailbox_name(path: str) -> str:
 
 
 def mail_table(name: str, records: Iterable[Record], more_columns: list[str]) -> Table:
-    rows, columns = collect(name, records)
-    if not columns:
+    table = table_from(name, [*COLUMNS, *more_columns], records, notes=(NOTE,))
+    if not len(table):
         raise StclibError(f"{name} holds no mail. Check that the export worked.")
-    frame = frame_of([*COLUMNS, *more_columns], columns)
-    frame = frame[[column for column in frame if column in COLUMNS[:2] or (frame[column] != "").any()]]
-    is_tagged = "tags" in frame and frame["tags"][frame["tags"] != ""].nunique() > 1
-    table = Table(name, frame, rows, (NOTE,), stated_label="tags" if is_tagged else "")
-    return table.read_as(format=FORMAT)
+    frame = table.frame
+    used = [column for column in frame if column in ("subject", "body") or (frame[column] != "").any()]
+    is_tagged = frame["tags"][frame["tags"] != ""].nunique() > 1
+    return replace(table, frame=frame[used], stated_label="tags" if is_tagged else "").read_as(format=FORMAT)
 
 
 def with_mailboxes_as_classes(table: Table) -> Table:

@@ -7,7 +7,7 @@ from typing import Any
 from stclib.data.formats import limits
 from stclib.data.formats.decoding import EncodedText
 from stclib.data.formats.files import ReadOptions
-from stclib.data.formats.table import Table, collect, frame_of
+from stclib.data.formats.table import Table, table_from
 from stclib.errors import StclibError
 
 SUFFIXES = (".yml", ".yaml")
@@ -44,12 +44,12 @@ def read_rasa(text: EncodedText, options: ReadOptions) -> Table:
 
     def rows() -> Iterator[list[str]]:
         for item in items:
-            for example in _examples(item.get("examples", "")) if "intent" in item else ():
-                options.budget.spend(text.name, len(example))  # an alias repeats a text at no cost in the file
-                yield [item["intent"], ENTITY.sub(r"\1", example).strip()]
+            if "intent" in item:
+                for example in _examples(item.get("examples", "")):
+                    options.budget.spend(text.name, len(example))  # an alias repeats a text at no cost in the file
+                    yield [item["intent"], ENTITY.sub(r"\1", example).strip()]
 
-    numbers, columns = collect(text.name, enumerate(rows(), 1))
-    return Table(text.name, frame_of(["intent", "text"][: len(columns)], columns), numbers, stated_label="intent")
+    return table_from(text.name, ["intent", "text"], enumerate(rows(), 1), stated_label="intent")
 
 
 def _examples(examples: Any) -> list[str]:

@@ -10,7 +10,7 @@ from stclib.data.formats import limits
 from stclib.data.formats.answers import screening_decisions
 from stclib.data.formats.decoding import EncodedText
 from stclib.data.formats.files import ReadOptions
-from stclib.data.formats.table import Table, collect, frame_of
+from stclib.data.formats.table import Table, table_from
 from stclib.errors import StclibError
 
 COLUMNS = ("title", "abstract", "label", "authors", "year", "journal", "keywords", "kind", "notes", "id")
@@ -21,20 +21,19 @@ SCREENED = "ASReview_|RAYYAN-INCLUSION"
 def reference_table(name: str, references: Iterable[dict[str, str]], options: ReadOptions) -> Table:
     """A library's kind or journal is seldom what its owner wants to predict, so neither is guessed as the label."""
     cells = ([reference.get(column, "") for column in COLUMNS] for reference in references)
-    rows, columns = collect(name, enumerate(cells, 1))
-    if not columns:
+    table = table_from(name, COLUMNS, enumerate(cells, 1))
+    if not len(table):
         raise StclibError(f"{name} holds no references. Check that the export worked.")
-    frame = frame_of(COLUMNS, columns)
+    frame = table.frame
     notes: tuple[str, ...] = ()
     is_screened = frame["notes"].str.contains(SCREENED).any()
     if is_screened:  # then the label field is something else, such as a citation key
-        decisions, notes = screening_decisions(Table(name, frame, rows), "notes", verbatim=options.verbatim)
+        decisions, notes = screening_decisions(table, "notes", verbatim=options.verbatim)
         frame["label"] = decisions.mask(decisions == "", frame["label"]) if options.verbatim else decisions
-    frame = frame[[column for column in COLUMNS if column in COLUMNS[:2] or (frame[column] != "").any()]]
-    has_classes = "label" in frame and (
-        is_screened or options.verbatim or frame["label"][frame["label"] != ""].nunique() > 1
-    )
-    return Table(name, frame, rows, notes, stated_label="label" if has_classes else "")
+    used = [column for column in frame if column in ("title", "abstract") or (frame[column] != "").any()]
+    fewest_classes = 1 if is_screened or options.verbatim else 2
+    has_classes = frame["label"][frame["label"] != ""].nunique() >= fewest_classes
+    return replace(table, frame=frame[used], notes=notes, stated_label="label" if has_classes else "")
 
 
 @dataclass(frozen=True)

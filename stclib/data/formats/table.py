@@ -14,8 +14,8 @@ from stclib.data.formats.cells import cell_value
 from stclib.wording import SHOWN, row_list
 
 Record = tuple[int, list[str]]  # a row's number and its cells
+Item = tuple[int, Any]  # a row's number and its value in JSON
 BATCH_ROWS = 500
-Item = tuple[int, Any]
 
 
 @dataclass(frozen=True)
@@ -143,6 +143,12 @@ def string_array(cells: Sequence[str]) -> pa.Array:
         return pa.array([cell.encode(errors="replace") for cell in cells], pa.large_string())
 
 
+def table_from(name: str, names: Sequence[str], records: Iterable[Record], **details: Any) -> Table:
+    """For a format whose columns are known beforehand. Without rows, the table has no columns either."""
+    rows, columns = collect(name, records)
+    return Table(name, frame_of(names[: len(columns)], columns), rows, **details)
+
+
 def collect(name: str, records: Iterable[Record]) -> tuple[np.ndarray, list[pa.ChunkedArray]]:
     """Turn rows into columns a batch at a time, so that few cells are ever Python strings at once.
 
@@ -153,13 +159,12 @@ def collect(name: str, records: Iterable[Record]) -> tuple[np.ndarray, list[pa.C
     chunks: list[list[pa.Array]] = []
     count = 0
     while batch := list(islice(records, BATCH_ROWS)):
-        batch_numbers, cell_lists = zip(*batch, strict=True)
-        rows = list(cell_lists)
+        batch_numbers, rows = zip(*batch, strict=True)
         width = max(len(chunks), *map(len, rows))
         limits.check_shape(name, count + len(rows), width)
         chunks += [[string_array([""] * count)] for _ in range(width - len(chunks))]
         if min(map(len, rows)) < width:
-            rows = [cells + [""] * (width - len(cells)) for cells in rows]
+            rows = tuple(cells + [""] * (width - len(cells)) for cells in rows)
         for column, cells in zip(chunks, zip(*rows, strict=True), strict=True):
             column.append(string_array(cells))
         numbers.append(np.array(batch_numbers, dtype=np.int64))
