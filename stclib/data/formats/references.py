@@ -1,10 +1,8 @@
-"""Reference libraries with a tag on each line, parsed by rispy: RIS, PubMed, Web of Science and EndNote."""
+"""Reference libraries with a tag on each line: RIS, PubMed, Web of Science and EndNote."""
 
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-
-import rispy
 
 from stclib.data.formats import limits
 from stclib.data.formats.answers import screening_decisions
@@ -16,6 +14,8 @@ from stclib.errors import StclibError
 COLUMNS = ("title", "abstract", "label", "authors", "year", "journal", "keywords", "kind", "notes", "id")
 LISTS = ("authors", "keywords", "kind", "notes")
 SCREENED = "ASReview_|RAYYAN-INCLUSION"
+END_TAG = "ER"
+Line = tuple[str, str]  # a tag and its value; "" for the tag of a line that continues the one before
 
 
 def reference_table(name: str, references: Iterable[dict[str, str]], options: ReadOptions) -> Table:
@@ -49,52 +49,43 @@ class TaggedFormat:
 
     def read(self, text: EncodedText, options: ReadOptions) -> Table:
         text.check_rows(rf"{self.first_tag}[ \t-]")
-        parser = _Parser(self)
-        parsed = (found for lines in self._references(text) for found in parser.parse_lines(iter(lines)))
-        return reference_table(text.name, map(self._fields, parsed), options)
+        return reference_table(text.name, map(self._fields, self._references(text)), options)
 
-    def _references(self, text: EncodedText) -> Iterator[list[str]]:
-        """Each between rispy's start and end, since many lack an end tag, and PubMed's have no one start."""
+    def _references(self, text: EncodedText) -> Iterator[list[Line]]:
+        """Cut where each starts, since many lack an end tag. What stands above the first is dropped."""
         tagged = re.compile(self.line)
-        lines: list[str] = []
+        lines: list[Line] = []
         has_first_tag = is_after_blank = True
         for line in text.lines():
             line = line.lstrip("\ufeff")  # of files joined end to end
-            tag = found[1] if (found := tagged.match(line)) else ""
+            found = tagged.match(line)
+            tag, value = (found[1], line[found.end() :].strip()) if found else ("", line.rstrip())
             if (tag == self.first_tag and has_first_tag) or (tag == self.earlier_tag and is_after_blank):
-                yield [*lines, _Parser.END_TAG]
-                lines, has_first_tag = [_Parser.START_TAG], False
-            has_first_tag = has_first_tag or tag == self.first_tag
-            is_after_blank = not line.strip()
-            if lines and not is_after_blank and (tag or len(lines) > 2):
-                lines.append(line)
+                if lines:
+                    yield lines
+                lines, has_first_tag = [(tag, value)], False
+            elif (tag and lines) or (value and len(lines) > 1):  # the opening line is never continued
+                lines.append((tag, value))
                 limits.check_shape(text.name, len(lines), 1)
-        yield [*lines, _Parser.END_TAG]
+            has_first_tag = has_first_tag or tag == self.first_tag
+            is_after_blank = not (tag or value)
+        if lines:
+            yield lines
 
-    def _fields(self, reference: dict[str, str | list[str]]) -> dict[str, str]:
+    def _fields(self, lines: list[Line]) -> dict[str, str]:
+        values: dict[str, list[str]] = {}
+        current = ""
+        for tag, value in lines:
+            if (tag or value) == END_TAG:  # its dash may be missing, but an indented ER is a word
+                break
+            current = tag or current
+            if value:
+                values.setdefault(current, []).append(value.strip())
         fields = {}
         for column, tags in self.tags.items():
-            values = (reference.get(tag, "") for tag in tags.split())
-            found = next((value for value in values if any(value)), "")
-            joiner = "; " if column in LISTS else " "
-            fields[column] = found if isinstance(found, str) else joiner.join(filter(None, found))
+            found = next((values[tag] for tag in tags.split() if tag in values), [])
+            fields[column] = ("; " if column in LISTS else " ").join(found)
         return fields
-
-
-class _Parser(rispy.RisParser):
-    START_TAG = "\uffff"  # which no text holds
-
-    def __init__(self, kind: TaggedFormat) -> None:
-        self._tagged = re.compile(kind.line)
-        wanted = " ".join(kind.tags.values()).split()
-        mapping = {tag: tag for tag in (self.START_TAG, *wanted)}
-        super().__init__(mapping=mapping, list_tags=wanted, delimiter_tags_mapping={}, skip_unknown_tags=True)
-
-    def parse_line(self, line: str) -> tuple[str | None, str]:
-        if line.rstrip() in (self.START_TAG, self.END_TAG):
-            return line.rstrip(), ""
-        found = self._tagged.match(line)
-        return (found[1], line[found.end() :].strip()) if found else (None, line.strip())
 
 
 RIS = TaggedFormat(
