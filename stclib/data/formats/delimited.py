@@ -15,7 +15,7 @@ from stclib.data.formats.header import filled, find_layout
 from stclib.data.formats.table import Record, Table, collect
 from stclib.data.formats.tagged import refuse_tagged_records
 from stclib.data.formats.tidy import read_tidy
-from stclib.data.formats.untidy import RecordReader, RowFitter, RowShape, quote_notes, table_width
+from stclib.data.formats.untidy import RecordReader, RowFitter, RowShape
 from stclib.errors import StclibError
 from stclib.wording import quoted
 
@@ -27,14 +27,16 @@ CODE_FENCE = re.compile(r"```\w*")
 
 def read_delimited(text: EncodedText, options: ReadOptions) -> Table:
     sample = text.start(SAMPLE_CHARACTERS)
-    top = options.header_row or 1
     hint = EXCEL_HINT.match(sample)
     separator = hint[1] if hint and options.separator is None else options.separator
+    top = options.header_row or 1
     dialect = guess_dialect(sample.split("\n", top - 1)[-1], text.suffix, separator)
+    if hint:  # it is no row of the table
+        top = max(top, 2)
     is_fenced = sample.startswith("```")
 
     def content(reader: RecordReader) -> Iterator[Record]:
-        records = dropwhile(lambda record: record[0] < max(top, 2 if hint else 1), reader)
+        records = dropwhile(lambda record: record[0] < top, reader)
         return (r for r in records if not CODE_FENCE.fullmatch("".join(r[1]))) if is_fenced else records
 
     head = _head(text.name, content(RecordReader(text, dialect)))
@@ -49,20 +51,20 @@ def read_delimited(text: EncodedText, options: ReadOptions) -> Table:
     is_plain_list = is_one_column and dialect.quote is None and options.header_row is None
     layout = find_layout(text.name, head, 0 if is_plain_list else options.header_row)
     rows = [cells for number, cells in head if number >= layout.first_row and filled(cells)]
-    names = layout.header
-    if names is not None and _lacks_index_name(names, rows):
-        names = ["", *names]
-    shape = RowShape.of(rows, table_width(rows, names))
+    header = layout.header
+    if header and _lacks_index_name(header.names, rows):
+        header = replace(header, names=["", *header.names])
+    shape = RowShape.of(rows, header.names if header else None)
     reader = RecordReader(text, dialect, shape)
     fitter = RowFitter(text.name, shape, dialect, layout.first_row)
-    parsed = None if is_fenced else read_tidy(text, reader, max(layout.first_row, top, 2 if hint else 1))
+    parsed = None if is_fenced else read_tidy(text, reader, max(layout.first_row, top))
     if parsed is None:
         reader = RecordReader(text, dialect, shape)
         parsed = collect(text.name, fitter.fit(content(reader)))
-    notes = (*layout.notes, *quote_notes(reader), *fitter.notes())
+    notes = (*layout.notes, *reader.notes(), *fitter.notes())
     if is_one_column and separator is None:
         notes += tuple(separator_notes([cells[0] for cells in rows]))
-    table = grid_table(text.name, replace(layout, header=names, notes=notes), *parsed, options)
+    table = grid_table(text.name, replace(layout, header=header, notes=notes), *parsed, options)
     if not options.verbatim:
         table = without_guards(table, sample, text.encoding)
     return table.read_as(separator="" if is_one_column else dialect.separator)

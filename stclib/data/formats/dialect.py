@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from stclib.data.formats.header import filled, marked_stack, named_header
+from stclib.data.formats.header import filled, named_header, tool_header
 from stclib.data.formats.names import header_score
 from stclib.wording import quoted
 
@@ -121,7 +121,7 @@ def _evidence(sample: str, dialect: Dialect, suffix: str) -> int:
     header = named_header(rows)
     names = [] if header is None else rows[header]
     is_prose = dialect.padded and dialect.separator in ",;"
-    if len(rows[0] if rows else ()) > 1 and marked_stack(rows[:3]):
+    if rows and len(rows[0]) > 1 and tool_header(rows[:3]):
         return 4
     if len(names) > 1 and (not is_prose or header_score(names) > 1 or max(len(name.split()) for name in names) <= 2):
         return 2 + header_score(names)

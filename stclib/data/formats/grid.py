@@ -1,7 +1,6 @@
 """Rows of cells, perhaps under a title and a header, as a Table."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from itertools import chain, dropwhile, islice
 
 import numpy as np
@@ -30,22 +29,23 @@ def grid_table(
 ) -> Table:
     """Name the columns, dropping those with neither a name nor a value."""
     header = layout.header
-    cells = ((header or []) + [""] * len(columns))[: len(columns)]
-    is_used = [
-        bool(cell.strip() or pc.max(pc.binary_length(column)).as_py())
-        for cell, column in zip(cells, columns, strict=True)
+    cells = ((header.names if header else []) + [""] * len(columns))[: len(columns)]
+    kept = [
+        place
+        for place, column in enumerate(columns)
+        if cells[place].strip() or pc.max(pc.binary_length(column)).as_py()
     ]
-    if header is None and any(is_used):  # places are all that identify these columns
-        last = max(place for place, used in enumerate(is_used) if used)
-        is_used[:last] = [True] * last
+    if kept and not header:  # places are all that identify these columns
+        kept = list(range(kept[-1] + 1))
     names = column_names(cells)
-    kept = [place for place, used in enumerate(is_used) if used]
     frame = frame_of([names[place] for place in kept], [columns[place] for place in kept])
-    label = next((names[place] for place in kept if place == layout.label_place), None)
+    label = next((names[place] for place in kept if header and place == header.label_place), None)
+    is_orange = (header and header.is_orange) or suffix_of(name) == ".tab"
     if options.verbatim and label:
         frame[label] = frame[label].mask(frame[label] == "?", "")
-    elif not options.verbatim and (layout.is_orange or suffix_of(name) == ".tab"):
+    elif not options.verbatim and is_orange:
         frame = frame.mask(frame.isin(ORANGE_MISSING), "")
-    table = Table(name, frame, rows[: len(frame)], layout.notes, has_header=header is not None, stated_label=label)
-    table = replace(table, column_places={names[place]: place for place in kept})
+    places = {names[place]: place for place in kept}
+    rows = rows[: len(frame)]  # none, if no column was kept
+    table = Table(name, frame, rows, layout.notes, has_header=bool(header), stated_label=label, column_places=places)
     return table.read_as(header_row=layout.header_row)

@@ -23,8 +23,8 @@ MAX_ROWS_ABOVE = 20
 
 
 @dataclass(frozen=True)
-class Stack:
-    """A header of one or more rows, as survey tools and Orange write them. `start` and `stop` are places."""
+class Header:
+    """One row, or several as survey tools and Orange write them. `start` and `stop` are places among the rows."""
 
     start: int
     stop: int
@@ -33,13 +33,67 @@ class Stack:
     is_orange: bool = False
 
 
-def marked_stack(rows: Rows, at: int | None = None) -> Stack | None:
-    """A header that carries its maker's mark. `at` is its first row's place, if that is known."""
+@dataclass(frozen=True)
+class Layout:
+    first_row: int  # the number of the first row that may hold data
+    header: Header | None = None
+    header_row: int = 0
+    notes: tuple[str, ...] = ()
+
+
+def filled(cells: list[str]) -> list[str]:
+    return [cell.strip() for cell in cells if cell.strip()]
+
+
+def find_layout(name: str, head: list[Record], header_row: int | None) -> Layout:
+    """Decide from a table's first rows. `header_row` is the user's answer, if they gave one: 0 for no header."""
+    numbers = [number for number, cells in head if filled(cells)]
+    rows = [cells for _, cells in head if filled(cells)]
+    if header_row and numbers[:1] != [header_row]:
+        raise StclibError(f"Row {header_row} of {name} is empty, so it cannot be the header. Choose another row.")
+    if not rows:
+        return Layout(first_row=1)
+
+    header, is_doubtful = None, False
+    if header_row:
+        header = tool_header(rows[:3], at=0) or Header(0, 1, rows[0])
+    elif header_row is None:
+        header, is_doubtful = _guessed_header(numbers, rows)
+    start = header.start if header else _title_rows(numbers, rows)
+
+    notes = []
+    if start:
+        notes.append(f"Skipped {row_list(numbers[:start])} above the table, starting {quoted(filled(rows[0])[0])}.")
+    if header is None:
+        return Layout(first_row=numbers[start], notes=tuple(notes))
+    if is_doubtful:
+        notes.append(f"Row {numbers[start]} was taken as the header: {quoted(*filled(rows[start]))}.")
+    if more := numbers[start + 1 : header.stop]:
+        notes.append(
+            f"Row {numbers[start]} names the columns. Skipped {row_list(more)} as more of the header, starting "
+            f"{quoted(filled(rows[start + 1])[0])}."
+        )
+    first_row = max(numbers[start : header.stop]) + 1
+    return Layout(first_row=first_row, header=header, header_row=numbers[start], notes=tuple(notes))
+
+
+def _guessed_header(numbers: list[int], rows: Rows) -> tuple[Header | None, bool]:
+    """The header, if there is one; and whether the only sign of it is that it differs from the rows below."""
+    named = named_header(rows)
+    start = _title_rows(numbers, rows) if named is None else named
+    header = tool_header(rows[:MAX_ROWS_ABOVE]) or _tall_header(rows, start)
+    if header is None and (named is not None or _stands_out(rows[start:])):
+        return Header(start, start + 1, rows[start]), named is None
+    return header, False
+
+
+def tool_header(rows: Rows, at: int | None = None) -> Header | None:
+    """A header with the marks of Qualtrics, SurveyMonkey or Orange. `at` is its first row's place, if that is known."""
     rows = [[cell.strip() for cell in row] for row in rows]
     for place, row in enumerate(rows[1:], 1):
-        if sum(bool(QUALTRICS_ID.match(cell)) for cell in row) * 2 > len(row):
+        if _mostly([bool(QUALTRICS_ID.match(cell)) for cell in row]):
             start = max(0, place - 2) if at is None else at
-            return Stack(start, place + 1, rows[start])
+            return Header(start, place + 1, rows[start])
     if len(rows) < 2:
         return None
     starts = range(min(len(rows) - 1, 4)) if at is None else [at]
@@ -48,9 +102,9 @@ def marked_stack(rows: Rows, at: int | None = None) -> Stack | None:
         has_respondents = key_of(names[0]) == "respondentid" and any(row[0] for row in rows[start + 2 : start + 3])
         if (has_respondents and not any(second[:3])) or ("Open-Ended Response" in second and not second[0]):
             # SurveyMonkey, whose second row is in the survey's language
-            return Stack(start, start + 2, _with_parts(names, second))
-        if stack := _orange(rows, start):
-            return stack
+            return Header(start, start + 2, _with_parts(names, second))
+        if header := _orange(rows, start):
+            return header
     return None
 
 
@@ -68,13 +122,13 @@ def _mostly(checks: list[bool]) -> bool:
     return sum(checks) * 2 > len(checks)
 
 
-def _orange(rows: Rows, start: int) -> Stack | None:
+def _orange(rows: Rows, start: int) -> Header | None:
     names, types, *rest = rows[start:]
     prefixed = [ORANGE_NAME.fullmatch(name) for name in names]
     if start == 0 and any(match and len(match[1]) == 2 for match in prefixed):
         label = next((place for place, match in enumerate(prefixed) if match and "c" in match[1]), None)
         bare = [match[2] if match else name for match, name in zip(prefixed, names, strict=True)]
-        return Stack(0, 1, bare, label, is_orange=True)
+        return Header(0, 1, bare, label, is_orange=True)
     flags = rest[0] if rest and _mostly([bool(ORANGE_FLAGS.fullmatch(cell)) for cell in rest[0]]) else []
     # A class column may list its values in place of a type, which only the flags tell from a text.
     is_typed = [kind in ORANGE_TYPES or not kind or (bool(flags) and " " in kind) for kind in types]
@@ -83,10 +137,10 @@ def _orange(rows: Rows, start: int) -> Stack | None:
     if len(names) < 2 or not has_text or not are_types or types in rest[1:]:
         return None
     label = next((place for place, flag in enumerate(flags) if {"c", "class"} & set(flag.split())), None)
-    return Stack(start, start + (3 if flags else 2), names, label, is_orange=True)
+    return Header(start, start + (3 if flags else 2), names, label, is_orange=True)
 
 
-def stack_under(rows: Rows, start: int) -> Stack | None:
+def _tall_header(rows: Rows, start: int) -> Header | None:
     """The row at `start` and those under it that describe the columns, told from data by their content."""
     stop = start + 1
     while stop < start + 3 and len(rows) >= stop + 4 and _describes(rows[start], rows[stop], rows[stop + 2 :]):
@@ -94,9 +148,9 @@ def stack_under(rows: Rows, start: int) -> Stack | None:
     if stop == start + 1:
         return None
     upper, lower = rows[start : start + 2]
-    if sum(map(bool, upper)) * 2 <= sum(map(bool, lower)) == len(lower):  # a title, or the names of groups
-        return Stack(start + 1, stop, lower)
-    return Stack(start, stop, _with_parts(upper, lower))
+    if all(lower) and sum(map(bool, upper)) * 2 <= len(lower):  # a title, or the names of groups
+        return Header(start + 1, stop, lower)
+    return Header(start, stop, _with_parts(upper, lower))
 
 
 def _describes(names: list[str], row: list[str], data: Rows) -> bool:
@@ -119,61 +173,6 @@ def _describes(names: list[str], row: list[str], data: Rows) -> bool:
     return (is_full and any(questions)) or (all(above_numbers) and len(above_numbers) >= (1 if is_survey else 2))
 
 
-@dataclass(frozen=True)
-class Layout:
-    first_row: int  # the number of the first row that may hold data
-    header: list[str] | None
-    notes: tuple[str, ...] = ()
-    header_row: int = 0
-    label_place: int | None = None
-    is_orange: bool = False
-
-
-def filled(cells: list[str]) -> list[str]:
-    return [cell.strip() for cell in cells if cell.strip()]
-
-
-def find_layout(name: str, head: list[Record], header_row: int | None) -> Layout:
-    """Decide from a table's first rows. `header_row` is the user's answer, if they gave one: 0 for no header."""
-    records = [record for record in head if filled(record[1])]
-    rows = [cells for _, cells in records]
-    if header_row:
-        if not records or records[0][0] != header_row:
-            raise StclibError(f"Row {header_row} of {name} is empty, so it cannot be the header. Choose another row.")
-        return _under_header(records, marked_stack(rows[:3], at=0) or Stack(0, 1, rows[0]), [])
-    if not records:
-        return Layout(1, None)
-
-    may_have_header = header_row is None
-    named = named_header(rows) if may_have_header else None
-    start = _title_rows(records) if named is None else named
-    stack = None
-    if may_have_header:
-        stack = marked_stack(rows[:MAX_ROWS_ABOVE]) or stack_under(rows, start)
-    if stack:
-        start = stack.start
-
-    notes = []
-    if start:
-        above = row_list([number for number, _ in records[:start]])
-        notes.append(f"Skipped {above} above the table, starting {quoted(filled(rows[0])[0])}.")
-    if not stack and named is None:
-        if not (may_have_header and _stands_out(rows[start:])):
-            return Layout(records[start][0], None, tuple(notes))
-        notes.append(f"Row {records[start][0]} was taken as the header: {quoted(*filled(rows[start]))}.")
-    return _under_header(records, stack or Stack(start, start + 1, rows[start]), notes)
-
-
-def _under_header(records: list[Record], stack: Stack, notes: list[str]) -> Layout:
-    number, *more = (number for number, _ in records[stack.start : stack.stop])
-    if more:
-        notes.append(
-            f"Row {number} names the columns. Skipped {row_list(more)} as more of the header, starting "
-            f"{quoted(filled(records[stack.start + 1][1])[0])}."
-        )
-    return Layout(max([number, *more]) + 1, stack.names, tuple(notes), number, stack.label_place, stack.is_orange)
-
-
 def named_header(rows: list[list[str]]) -> int | None:
     """The place of the row that holds the most usual column names."""
     best, best_score = None, 0
@@ -186,7 +185,8 @@ def named_header(rows: list[list[str]]) -> int | None:
             fits = is_widest or len(above) <= 3 or all(len(filled(row)) <= 2 < len(cells) for row in above)
         else:
             fits = is_widest and _are_names(cells) and not _recurs(cells, rows[place + 1 :])
-        if fits and (score > best_score or (score == best_score > 0 and is_widest and above)):
+        wins_tie = score == best_score and is_widest and bool(above)
+        if fits and score > 0 and (score > best_score or wins_tie):
             best, best_score = place, score
     return best
 
@@ -195,16 +195,15 @@ def _is_comment(cells: list[str]) -> bool:
     return cells[0].startswith(("# ", "//")) and cells[0].strip() != "#"
 
 
-def _title_rows(records: list[Record]) -> int:
+def _title_rows(numbers: list[int], rows: Rows) -> int:
     """How many lone cells stand above a table of several columns."""
-    sizes = [1 if _is_comment(cells) else len(filled(cells)) for _, cells in records]
+    sizes = [1 if _is_comment(cells) else len(filled(cells)) for cells in rows]
     if Counter(sizes).most_common(1)[0][0] < 2:
         return 0
     count = next(place for place, size in enumerate(sizes) if size > 1)
     if not 0 < count < MAX_ROWS_ABOVE:
         return 0
-    rows = [cells for _, cells in records]
-    is_apart = records[count][0] > records[count - 1][0] + 1 or _is_comment(rows[0])
+    is_apart = numbers[count] > numbers[count - 1] + 1 or _is_comment(rows[0])
     return count if is_apart or _stands_out(rows[count:]) else 0
 
 
@@ -216,12 +215,9 @@ def _are_names(cells: list[str]) -> bool:
 
 def _recurs(cells: list[str], rows: list[list[str]]) -> bool:
     """Whether a cell comes again in its column, as a label does and a column's name does not."""
-    return any(
-        cell.strip() and cell == other
-        for row in rows
-        if row != cells or len(filled(cells)) == 1 < len(cells)
-        for cell, other in zip(cells, row, strict=False)
-    )
+    is_lone_cell = len(cells) > 1 and len(filled(cells)) == 1
+    others = [row for row in rows if row != cells or is_lone_cell]  # a header may be repeated whole
+    return any(cell.strip() and cell == other for row in others for cell, other in zip(cells, row, strict=False))
 
 
 def _stands_out(rows: list[list[str]]) -> bool:

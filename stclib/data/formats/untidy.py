@@ -23,7 +23,8 @@ class RowShape:
     is_numbered: bool = False  # the first column holds IDs
 
     @classmethod
-    def of(cls, rows: list[list[str]], width: int) -> "RowShape":
+    def of(cls, rows: list[list[str]], header: list[str] | None) -> "RowShape":
+        width = _table_width(rows, header)
         whole = [row[:width] for row in rows if len(row) >= width and not any(row[width:])]
         columns = list(zip(*(whole or [row[:width] for row in rows if len(row) > width]), strict=True))
         if not columns:
@@ -71,7 +72,7 @@ def _start_with_ids(rows: list[list[str]]) -> bool:
     return all(row[0][-1:].isdigit() and " " not in row[0] for row in rows)
 
 
-def table_width(rows: list[list[str]], header: list[str] | None) -> int:
+def _table_width(rows: list[list[str]], header: list[str] | None) -> int:
     """The number of columns, not counting separators that only some rows have."""
     if header is not None:
         named = max(place for place, name in enumerate(header, 1) if name.strip())
@@ -193,13 +194,12 @@ class RecordReader:
             'write it twice ("").'
         )
 
-
-def quote_notes(reader: RecordReader) -> Iterator[str]:
-    if lines := reader.stray_quote_lines:
-        where = listed([f"line {line}" for line in lines[:SHOWN]], len(lines))
-        yield f"A stray quote on {where} was read as part of the text, not as the start of a quoted cell."
-    if doubtful := reader.suspect_rows + ([] if reader.has_multiline_cells else reader.unchecked_rows):
-        yield f"Quotes join several lines into one text in {row_list(sorted(doubtful))}."
+    def notes(self) -> Iterator[str]:
+        if lines := self.stray_quote_lines:
+            where = listed([f"line {line}" for line in lines[:SHOWN]], len(lines))
+            yield f"A stray quote on {where} was read as part of the text, not as the start of a quoted cell."
+        if doubtful := self.suspect_rows + ([] if self.has_multiline_cells else self.unchecked_rows):
+            yield f"Quotes join several lines into one text in {row_list(sorted(doubtful))}."
 
 
 @dataclass
