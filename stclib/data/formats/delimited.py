@@ -94,4 +94,4 @@ def _head(name: str, records: Iterable[Record]) -> list[Record]:
 def _lacks_index_name(names: list[str], rows: list[list[str]]) -> bool:
     """R writes row numbers without a place for them in the header."""
     is_numbered = all(len(row) == len(names) + 1 and row[0].isdigit() for row in rows)
-    return is_numbered and len({row[0] for row in rows}) == len(rows) > 2
+    return is_numbered and len(rows) > 2 and len({row[0] for row in rows}) == len(rows)

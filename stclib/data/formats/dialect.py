@@ -20,7 +20,6 @@ FIRST_SPACE = re.compile(r"[^\S\n]+")
 
 MARKS = re.compile(r"[\x01-\x1f!#-&*-/:-@\\^_|~¦§]+")
 PUNCTUATION = re.compile(r"[.,!?/-]|[.!?]+")
-FIX = "If so, choose that separator."
 
 
 @dataclass(frozen=True)
@@ -50,7 +49,7 @@ class Dialect:
         return line.replace(self.separator, NO_SEPARATOR)
 
 
-def sample_rows(sample: str, dialect: Dialect) -> tuple[list[list[str]], int]:
+def _sample_rows(sample: str, dialect: Dialect) -> tuple[list[list[str]], int]:
     """The first rows that hold something, and how many others the dialect cannot read."""
     reader = dialect.reader(io.StringIO(sample))
     rows: list[list[str]] = []
@@ -70,19 +69,20 @@ def sample_rows(sample: str, dialect: Dialect) -> tuple[list[list[str]], int]:
 
 def guess_dialect(sample: str, suffix: str, separator: str | None = None) -> Dialect:
     """CleverCSV finds a table in any prose with commas, so it only chooses among separators that fit alike."""
-    if separator == " " or len(separator or "") > 1:
-        return Dialect(str(separator), None if separator == " " else '"')
+    if separator == " ":
+        return Dialect(separator, quote=None)
     if separator:
-        return _with_quotes(sample, separator)
+        return _with_quotes(sample, separator) if len(separator) == 1 else Dialect(separator)
     first = next(filter(str.strip, io.StringIO(sample)), "")
-    is_one_named_column = header_score([first]) > 0 and not set(first) & {*SEPARATORS}
-    candidates = [_with_quotes(sample, mark) for mark in SEPARATORS if mark in sample and separator is None]
+    is_one_named_column = header_score([first]) > 0 and set(first).isdisjoint(SEPARATORS)
+    marks = SEPARATORS if separator is None else ""  # the user may have asked for no separator
+    candidates = [_with_quotes(sample, mark) for mark in marks if mark in sample]
     evidence = {dialect: _evidence(sample, dialect, suffix) for dialect in candidates}
     most = max(evidence.values(), default=0)
     if most > (2 if is_one_named_column else 0):
         return _likeliest(sample, {each.separator: each for each in candidates if evidence[each] == most})
     # In a plain list of texts, quotes are part of the text.
-    return Dialect(NO_SEPARATOR, '"' if is_one_named_column or suffix in (".csv", ".tsv", "") else None)
+    return Dialect(NO_SEPARATOR, quote='"' if is_one_named_column or suffix in (".csv", ".tsv", "") else None)
 
 
 def _likeliest(sample: str, dialects: dict[str, Dialect]) -> Dialect:
@@ -99,12 +99,12 @@ def _with_quotes(sample: str, separator: str) -> Dialect:
     """Not CleverCSV's choice, which can be a text's apostrophes."""
 
     def faults(dialect: Dialect) -> int:
-        rows, failures = sample_rows(sample, dialect)
+        rows, failures = _sample_rows(sample, dialect)
         return failures + len(rows) - max(Counter(map(len, rows)).values(), default=0)
 
     lines = [line for line in islice(io.StringIO(sample), SAMPLE_ROWS) if separator in line]
     spaced = sum(line.partition(separator)[2].startswith(" ") for line in lines)
-    plain = Dialect(separator, padded=separator != "\t" and spaced >= 0.8 * len(lines) > 0)
+    plain = Dialect(separator, padded=separator != "\t" and spaced > 0 and spaced >= 0.8 * len(lines))
     options = [plain, replace(plain, escape="\\")] if '\\"' in sample else [plain]
     single, double = (len(re.findall(f"(?m)(?:^|{re.escape(separator)} ?){mark}", sample)) for mark in "'\"")
     if single > double:  # and first if every row is quoted, though no cell may need it
@@ -114,9 +114,9 @@ def _with_quotes(sample: str, separator: str) -> Dialect:
 
 def _evidence(sample: str, dialect: Dialect, suffix: str) -> int:
     """Above 2 for a usual header, 2 for a column of labels, 1 for any other table, 0 for prose."""
-    rows, failures = sample_rows(sample, dialect)
+    rows, failures = _sample_rows(sample, dialect)
     if failures > len(rows) or len(rows) < 2:  # a stray quote hid the rows
-        rows, _ = sample_rows(sample, replace(dialect, quote=None))
+        rows, _ = _sample_rows(sample, replace(dialect, quote=None))
     split_rows = [row for row in rows if len(row) > 1]
     header = named_header(rows)
     names = [] if header is None else rows[header]
@@ -131,8 +131,8 @@ def _evidence(sample: str, dialect: Dialect, suffix: str) -> int:
         return 2
     evenness = Counter(map(len, split_rows)).most_common(1)[0][1] / len(rows)
     if is_prose:
-        return suffix == ".csv" and evenness == 1 and _starts_with_id(split_rows)
-    return dialect.separator == "\t" or evenness >= 0.8 or _starts_with_id(split_rows)
+        return int(suffix == ".csv" and evenness == 1 and _starts_with_id(split_rows))
+    return int(dialect.separator == "\t" or evenness >= 0.8 or _starts_with_id(split_rows))
 
 
 def _has_label_at_an_end(rows: list[list[str]], most_words: int) -> bool:
@@ -151,11 +151,12 @@ def _starts_with_id(rows: list[list[str]]) -> bool:
 def separator_notes(lines: list[str]) -> Iterator[str]:
     if len(lines) < 4:
         return
+    fix = "If so, choose that separator."
     if _start_with_labels(lines):
         first = quoted(lines[0].split()[0])
-        yield f"Each line seems to start with a label, such as {first}, and a space as its separator. {FIX}"
+        yield f"Each line seems to start with a label, such as {first}, and a space as its separator. {fix}"
     elif mark := _steady_mark(lines):
-        yield f"The lines seem to have the separator {quoted(mark)}. {FIX}"
+        yield f"The lines seem to have the separator {quoted(mark)}. {fix}"
 
 
 def _steady_mark(lines: list[str]) -> str | None:
@@ -170,7 +171,7 @@ def _steady_mark(lines: list[str]) -> str | None:
 
 def _start_with_labels(lines: list[str]) -> bool:
     """A few first words that, unlike "How" and "What", do not start a sentence."""
-    pairs = [pair for line in lines if len(pair := line.split(maxsplit=1)) == 2]
+    pairs = [line.split(maxsplit=1) for line in lines if len(line.split(maxsplit=1)) == 2]
     firsts = {first for first, _ in pairs}
     if len(pairs) < 0.9 * len(lines) or not 2 <= len(firsts) <= len(pairs) / 3:
         return False

@@ -60,8 +60,8 @@ def _utf8_after(text: EncodedText, lines: int) -> bytes:
         stream.readline()
     end = 0
     while block := stream.read(_BLOCK_BYTES).encode():
-        if content := len(block.rstrip(b"\n")):
-            end = data.tell() + content
+        if content := block.rstrip(b"\n"):
+            end = data.tell() + len(content)
         data.write(block)
     data.truncate(end)
     return data.getvalue()
@@ -75,9 +75,7 @@ def _is_well_quoted(data: bytes, dialect: Dialect) -> bool:
         return True
     quote, end = dialect.quote, rf"\x{ord(dialect.separator):02x}\n"
     cell = f"(?:{quote}(?:[^{quote}]|{quote}{quote})*{quote}|[^{quote}{end}][^{end}]*)?"
-    whole = pa.Array.from_buffers(
-        pa.large_binary(), 1, [None, pa.py_buffer(np.array([0, len(data)])), pa.py_buffer(data)]
-    )
+    whole = strings_from(np.array([0, len(data)]), data).view(pa.large_binary())
     return pc.match_substring_regex(whole, rf"\A{cell}(?:[{end}]{cell})*\z")[0].as_py()
 
 

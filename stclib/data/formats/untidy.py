@@ -132,6 +132,7 @@ class RecordReader:
             held.clear()
 
     def _feed(self, unread: str | None) -> Iterator[str]:
+        """The lines for the parser, from `unread` on. Each is held until its row is complete."""
         held = self._held
         size = 0
         if unread is not None:
@@ -176,15 +177,16 @@ class RecordReader:
         return False
 
     def _alone(self, line: str, quote_line: int) -> list[str]:
+        """A line near a stray quote as a row of its own, with or without heeding its quotes."""
+        shape, separator = self.shape, self.dialect.separator
         cells = self._split(line)
-        if self.shape is None or len(cells) == self.shape.width or not line.strip():
+        if shape is None or len(cells) == shape.width or not line.strip():
             return cells
         lenient = next(self.dialect.reader([line.rstrip("\n")], strict=False))
-        readings = [lenient] if len(lenient) == self.shape.width else []
-        if len(cells) > self.shape.width:
+        readings = [lenient] if len(lenient) == shape.width else []
+        if len(cells) > shape.width:
             readings.append(cells)
         if readings:
-            shape, separator = self.shape, self.dialect.separator
             return max(readings, key=lambda row: len(shape.familiar_places(shape.narrowed(row, separator))))
         if sum(map(len, self._held)) > MAX_ROW_CHARACTERS:
             raise limits.text_too_long(self.name, f"or a quote that never closes, from line {quote_line}")
@@ -215,22 +217,17 @@ class RowFitter:
 
     def fit(self, records: Iterable[Record]) -> Iterator[Record]:
         width = self.shape.width
-        first_row = self.first_row
-        last = first_row - 1
+        last = self.first_row - 1
         for number, cells in records:
-            if number == last + 1 and len(cells) == width:
-                last = number
-                yield number, cells
+            if number < self.first_row:
                 continue
-            if number < first_row:
-                continue
-            if number - last > limits.MAX_DOCUMENTS:
+            if number > last + 1:  # so that blank lines cannot go on for ever
                 limits.check_shape(self.name, number - last, 1)
             if len(cells) != width:
                 if not cells or (len(cells) == 1 and cells[0].isspace()):
                     continue
                 cells = self._resized(number, cells)
-            if width == 1:  # here a blank line between two texts is an empty cell
+            if width == 1 and number > last + 1:  # here a blank line between two texts is an empty cell
                 yield from ((blank, [""]) for blank in range(last + 1, number))
             last = number
             yield number, cells
