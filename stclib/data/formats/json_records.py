@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice
 from operator import length_hint
 from typing import Any
 
@@ -48,30 +48,40 @@ def is_json(start: str, suffix: str) -> bool:
 def read_json(text: EncodedText, options: ReadOptions) -> Table:
     """Rows are numbered by line in JSON Lines, and by place otherwise."""
     notes: list[str] = []
-    is_array, items = json_values(text)
-    first = list(islice(items, 2))
-    if len(first) == 1 and isinstance(first[0][1], dict) and not is_array and not is_task(first[0][1]):
-        rows = _rows_within(first.pop()[1], notes)
-        limits.check_shape(text.name, length_hint(rows), 1)
-        items = enumerate(rows, 1)
-        first = list(islice(items, 2))
-    items = chain(first, items)
-    if first and _is_page(first[0][1]):
-        records = chain.from_iterable(page if isinstance(page, list) else [page] for _, page in items)
-        first, items = [(1, first[0][1][0])], enumerate(records, 1)
-    if first and _is_annotated_text(first[0][1]) and not options.verbatim:
+    first, items = _rows(text, notes)
+    if _is_annotated_text(first) and not options.verbatim:
         pairs = ((n, {"text": item[0], **item[1]} if _is_annotated_text(item) else item) for n, item in items)
         table = _read_objects(text.name, pairs, options)
-    elif first and isinstance(first[0][1], list):
-        grid = ((n, [cell_text(v) for v in (row if isinstance(row, list) else [row])]) for n, row in items)
+    elif isinstance(first, list):
+        grid = ((n, list(map(cell_text, _as_list(row)))) for n, row in items)
         table = read_grid(text.name, grid, options)
-    elif first and is_task(first[0][1]):
+    elif is_task(first):
         tasks = Tasks(by_date=not options.verbatim)
         table = replace(_read_objects(text.name, tasks.rows(items), options), stated_label=tasks.label)
         notes += tasks.notes()
     else:
         table = _read_objects(text.name, _one_per_example(items), options)
     return replace(table, frame=with_lists_joined(table.frame), notes=(*notes, *table.notes))
+
+
+def _rows(text: EncodedText, notes: list[str]) -> tuple[Any, Iterator[Item]]:
+    """The first row, which shows their shape, and all of them. They may lie within one object, or in pages."""
+    is_array, items = _json_values(text)
+    head = list(islice(items, 2))
+    if len(head) == 1 and not is_array and isinstance(head[0][1], dict) and not is_task(head[0][1]):
+        rows = _rows_within(head[0][1], notes)
+        limits.check_shape(text.name, length_hint(rows), 1)
+        items = enumerate(rows, 1)
+        head = list(islice(items, 1))
+    first: Any = head[0][1] if head else None
+    if _is_page(first):
+        records = chain.from_iterable(_as_list(page) for _, page in chain(head, items))
+        return first[0], enumerate(records, 1)
+    return first, chain(head, items)
+
+
+def _as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
 
 
 def _is_page(item: Any) -> bool:
@@ -88,11 +98,8 @@ def _one_per_example(items: Iterable[Item]) -> Iterator[Item]:
     """A chatbot's intents file has an object for each class, which lists that class's texts."""
     for number, item in items:
         lists = [key for key in EXAMPLE_LISTS if isinstance(item, dict) and isinstance(item.get(key), list)]
-        if (
-            lists
-            and TEXT_ROLES.isdisjoint(map(exact_role, item))
-            and all(isinstance(example, str) for example in item[lists[0]])
-        ):
+        lists_texts = bool(lists) and all(isinstance(example, str) for example in item[lists[0]])
+        if lists_texts and TEXT_ROLES.isdisjoint(map(exact_role, item)):
             examples = item.pop(lists[0]) or [""]
             yield from ((number, item | {"text": example}) for example in examples)
         else:
@@ -125,10 +132,9 @@ def _rows_within(document: dict[str, Any], notes: list[str]) -> Iterable[Any]:
     if tables := {key: rows for key, rows in lists.items() if isinstance(rows[0], dict | list)}:
         return _rows_of_tables(tables, notes)
     if lists and all(isinstance(value, list) for value in values):
-        if any(exact_role(key) == "body" or exact_role(key) == "title" for key in lists) and (
-            len(set(map(len, values))) == 1
-        ):
-            return (dict(zip(document, row, strict=True)) for row in zip_longest(*values))
+        has_text = any(exact_role(key) in ("title", "body") for key in lists)
+        if has_text and len(set(map(len, values))) == 1:
+            return (dict(zip(document, row, strict=True)) for row in zip(*values, strict=True))
         return _keyed_rows(lists, notes)
     if values and all(isinstance(value, dict) for value in values):
         if len(values) == 1 and not all(key.isdecimal() for key in values[0]):
@@ -141,12 +147,14 @@ def _rows_within(document: dict[str, Any], notes: list[str]) -> Iterable[Any]:
 
 
 def _rows_of_tables(tables: dict[str, list[Any]], notes: list[str]) -> Iterable[Any]:
-    if len(tables) > 1 and all(isinstance(rows[0], dict) for rows in tables.values()):
-        is_alike = len({frozenset(rows[0]) for rows in tables.values()}) == 1
-        if is_alike or all(map(split_part_in, tables)):
+    if len(tables) > 1:
+        is_split = all(map(split_part_in, tables))
+        firsts = [rows[0] for rows in tables.values()]
+        are_objects = all(isinstance(row, dict) for row in firsts)
+        if are_objects and (is_split or len(set(map(frozenset, firsts))) == 1):
             return _keyed_rows(tables, notes)
-    if len(tables) > 1 and all(map(split_part_in, tables)):
-        return ([*row, split_part_in(key)] for key, rows in tables.items() for row in rows)
+        if is_split:
+            return ([*row, split_part_in(key)] for key, rows in tables.items() for row in rows)
     longest = max(tables, key=lambda key: len(tables[key]))
     if others := [key for key in tables if key != longest]:
         notes.append(f"The list {quoted(longest)} was read, and not {quoted(*others)}.")
@@ -164,21 +172,22 @@ def _keyed_rows(lists: dict[str, list[Any]], notes: list[str]) -> Iterator[dict[
             yield {**origin, **(row if isinstance(row, dict) else {"text": row})}
 
 
-def json_values(text: EncodedText) -> tuple[bool, Iterator[Item]]:
+def _json_values(text: EncodedText) -> tuple[bool, Iterator[Item]]:
     """Whether the file is an array; then its elements with their places, or else its values with their lines."""
     start = text.start(2**20)
     at = _past_gap(start, 0)
     is_array = start.startswith("[", at) and not ARRAY_PER_LINE.match(start, at)
     brackets = sum(map(text.data.count, b"[{"))
     if brackets > limits.MAX_DOCUMENTS and text.encoding.lower().startswith(("utf-8", "ascii")):
-        _check_rows(text, int(is_array))
+        _check_rows(text, depth=1 if is_array else 0)
     if len(text.data) <= MAX_WHOLE_BYTES and brackets + text.data.count(b",") <= MAX_WHOLE_ITEMS:
-        return is_array, _values(text.name, text.open().read(), 1, is_array)
+        return is_array, _values(text.name, text.open().read(), line=1, is_array=is_array)
     if is_array:
         return True, _streamed(text)
     if not start[at:].partition("\n")[0].rstrip(" \t,").endswith(("}", "]", '"')):
         raise _too_large(text.name)
-    return False, (item for n, line in enumerate(text.lines(), 1) for item in _values(text.name, line, n, False))
+    by_line = (_values(text.name, source, line=n, is_array=False) for n, source in enumerate(text.lines(), 1))
+    return False, chain.from_iterable(by_line)
 
 
 def _check_rows(text: EncodedText, depth: int) -> None:
@@ -190,9 +199,10 @@ def _check_rows(text: EncodedText, depth: int) -> None:
         is_quote = codes == ord('"')
         passed = quotes + np.cumsum(is_quote)
         opens = np.isin(codes[~is_quote & (passed % 2 == 0)], list(b"[{"))
-        rows += int(np.count_nonzero(opens & (np.cumsum(2 * opens - 1) == depth + 1)))
+        steps = np.where(opens, 1, -1)
+        rows += int(np.count_nonzero(opens & (np.cumsum(steps) == depth + 1)))
         quotes += int(is_quote.sum())
-        depth -= int((2 * opens - 1).sum())
+        depth -= int(steps.sum())  # each block counts its depths from 0
         limits.check_shape(text.name, rows, 1)
 
 
@@ -201,7 +211,7 @@ def _past_gap(source: str, at: int) -> int:
     return gap.end() if gap else at
 
 
-def _values(name: str, source: str, line: int, is_array: bool) -> Iterator[Item]:
+def _values(name: str, source: str, *, line: int, is_array: bool) -> Iterator[Item]:
     """Value by value, since files written by hand or joined end to end have stray commas and comments."""
     at = counted = place = 0
     is_open = False
