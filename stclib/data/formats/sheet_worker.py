@@ -40,7 +40,8 @@ def cap_memory(size: int) -> None:
 
 class Workbook:
     def __init__(self, data: bytes) -> None:
-        self.data, self.book = data, calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
+        self.data = data
+        self.book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
 
     def rows(self, name: str) -> Iterator[tuple[int, list[str], str]]:
         """Each row's number, its cells as text, and a letter for each cell's kind."""
@@ -100,27 +101,29 @@ class Workbook:
         archive = zipfile.ZipFile(io.BytesIO(self.data))
         if "content.xml" not in archive.namelist() or b"number-rows-spanned" not in archive.read("content.xml"):
             return merges
-        row, ranges = 0, []
+        row = 0
+        ranges: list[Range] = []
         for _, element in iterparse(archive.open("content.xml")):
             if element.tag == f"{ODS}table-row":
                 column = 0
                 for cell in element:
                     down, across = (int(cell.get(f"{ODS}number-{way}-spanned", 1)) for way in ("rows", "columns"))
-                    ranges += [((row, column), (row + down - 1, column + across - 1))] * (down > 1)
+                    if down > 1:
+                        ranges.append(((row, column), (row + down - 1, column + across - 1)))
                     column += int(cell.get(f"{ODS}number-columns-repeated", 1))
                 row += int(element.get(f"{ODS}number-rows-repeated", 1))
                 element.clear()
             elif element.tag == f"{ODS}table":
-                merges[element.get(f"{ODS}name", "")], row, ranges = ranges, 0, []
+                merges[element.get(f"{ODS}name", "")] = ranges
+                row, ranges = 0, []
         return merges
 
     def fullest_first(self, names: list[str]) -> str:
         """The first sheet that is not small beside the others, as a cover sheet or a read-me is."""
-        sizes = {
-            name: sum(len(cell) for _, cells, _ in self.rows(name) for cell in cells)
-            for name in (names if len(names) > 1 else [])
-        }
-        return next(name for name in names if sizes.get(name, 0) * 4 >= max(sizes.values(), default=0))
+        if len(names) == 1:
+            return names[0]
+        sizes = {name: sum(len(cell) for _, cells, _ in self.rows(name) for cell in cells) for name in names}
+        return next(name for name in names if sizes[name] * 4 >= max(sizes.values()))
 
 
 def send(message: Any) -> None:

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from collections.abc import Generator, Iterator
 from dataclasses import replace
+from itertools import chain, dropwhile
 from pathlib import Path
 from typing import Any
 
@@ -42,29 +43,23 @@ def read_workbook(file: File, unpacked_size: int, options: ReadOptions) -> list[
     others = [name for name in sheets if name != sheet]
     if others and not len(table):
         raise StclibError(f"Sheet {quoted(sheet)} of {file.name} has no rows. Choose one of {quoted(*others)}.")
-    unread = (
-        [f"Sheet {quoted(sheet)} was read; the workbook also has {quoted(*others)}."] if others and not wanted else []
-    )
-    table = replace(table, notes=(*unread, *table.notes), cell_kinds=kinds)
-    return [table.read_as(format="workbook", sheets=sheets, sheet=sheet)]
+    notes = table.notes
+    if others and not wanted:
+        notes = (f"Sheet {quoted(sheet)} was read; the workbook also has {quoted(*others)}.", *notes)
+    return [replace(table, notes=notes, cell_kinds=kinds).read_as(format="workbook", sheets=sheets, sheet=sheet)]
 
 
 def _records(batches: Iterator[Any], kinds: dict[int, str]) -> Iterator[Record]:
     """The rows from the first that holds something. `kinds` gains those that hold more than text."""
-    has_started = False
-    for batch in batches:
-        for number, cells, letters in batch:
-            if letters.strip():
-                kinds[number] = sys.intern(letters)
-            has_started = has_started or any(cells)
-            if has_started:
-                yield number, cells
+    for number, cells, letters in dropwhile(lambda row: not any(row[1]), chain.from_iterable(batches)):
+        if letters.strip():
+            kinds[number] = sys.intern(letters)
+        yield number, cells
 
 
 def _messages(file: File, sheet: str, memory: int) -> Generator[Any, None, None]:
     command = [sys.executable, "-P", str(WORKER), json.dumps(sheet), str(memory)]
-    pipe, error = subprocess.PIPE, None
-    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL) as worker:
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as worker:
         assert worker.stdin and worker.stdout
         try:
             # If the worker stops early, its exit status says so below.
@@ -72,23 +67,23 @@ def _messages(file: File, sheet: str, memory: int) -> Generator[Any, None, None]
                 worker.stdin.write(file.data)
             for line in worker.stdout:
                 message = json.loads(line) if line.endswith(b"\n") else {"error": "MemoryError"}
-                if isinstance(message, dict) and (error := message.get("error")):
-                    break
+                if isinstance(message, dict) and "error" in message:
+                    raise _failure(file.name, message["error"])
                 yield message
-            if error or worker.wait():
-                raise _failure(file.name, error)
+            if worker.wait():  # a failed allocation aborts it without a word
+                raise _failure(file.name, "MemoryError")
         finally:
             worker.kill()
 
 
-def _failure(name: str, error: str | None) -> StclibError:
+def _failure(name: str, error: str) -> StclibError:
     if error == "PasswordError":
         return StclibError(f"{name} is protected by a password. Save a copy without one.")
     if error == "OverflowError":
         return StclibError(
             f"{name} has a duration of millions of years in a cell. Correct it, or save the file as xlsx."
         )
-    if error in (None, "MemoryError"):
+    if error == "MemoryError":
         return StclibError(
             f"{name} unpacks to more memory than the limit for a workbook of its size. This happens when a "
             "stray cell lies far from the table, or the file is damaged. Copy the table to a new "
