@@ -65,9 +65,8 @@ def with_answers(table: Table) -> Table:
     if "answer" in frame and ("label" in frame or "accept" in frame) and frame["answer"].isin(_PRODIGY_ANSWERS).all():
         return _with_accepted(table)
     if "annotation" in frame and "status" in frame and (frame["status"] == "Discarded").any():  # Argilla 1
-        return replace(
-            table, frame=frame.assign(annotation=frame["annotation"].mask(frame["status"] == "Discarded", ""))
-        )
+        kept = frame["annotation"].mask(frame["status"] == "Discarded", "")
+        return replace(table, frame=frame.assign(annotation=kept))
     return table
 
 
@@ -123,11 +122,10 @@ def _with_accepted(table: Table) -> Table:
     firsts = np.unique(groups, return_index=True)[1]
     shown: list[list[tuple[str, str, str]]] = [[] for _ in firsts]
     blank = [""] * len(frame)
-    for group, *task in zip(
-        groups, frame["answer"], frame.get("label", blank), frame.get("accept", blank), strict=True
-    ):
-        shown[group].append(tuple(task))
-    asked = set(frame.get("label", blank)) - {""}
+    proposed = frame.get("label", blank)
+    for group, answer, label, chosen in zip(groups, frame["answer"], proposed, frame.get("accept", blank), strict=True):
+        shown[group].append((answer, label, chosen))
+    asked = set(proposed) - {""}
     majority = Majority()
     rows = table.rows[firsts]
     labels = [_accepted(row, tasks, majority, len(asked) == 1) for row, tasks in zip(rows.tolist(), shown, strict=True)]

@@ -1,7 +1,7 @@
 """BibTeX, parsed by bibtexparser, with its LaTeX turned into text by pylatexenc."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -11,7 +11,7 @@ from stclib.data.formats.decoding import EncodedText
 from stclib.data.formats.files import ReadOptions
 from stclib.data.formats.references import reference_table
 from stclib.data.formats.table import Table
-from stclib.wording import SHOWN, counted, listed
+from stclib.wording import counted, listed
 
 ENTRY = r"@[A-Za-z]+\s*[{(](?:[^\n,{}=]*,|\s*[^\s,{}=]*\s*,)?\s*[\w-]+\s*="
 NO_KEY = re.compile(r"(?im)^([ \t]*+@(?!string)[a-z]+\s*\{)(?=\s*[\w-]+\s*=)")  # as EndNote writes
@@ -75,8 +75,8 @@ def read_bibtex(text: EncodedText, options: ReadOptions) -> Table:
     table = reference_table(text.name, map(values.of_entry, entries), options)
     if not broken:
         return table
-    lines = listed(broken[:SHOWN], len(broken))
-    note = f"{counted(len(broken), 'reference')} could not be read ({lines}). Check the braces and commas there."
+    count = counted(len(broken), "reference")
+    note = f"{count} could not be read ({listed(broken)}). Check the braces and commas there."
     return replace(table, notes=(*table.notes, note))
 
 
@@ -98,7 +98,7 @@ class _Values:
         self._strings[name.lower()] = self._joined(value)
 
     def of_entry(self, entry: Any) -> dict[str, str]:
-        written: Mapping[str, str] = {field.key.lower(): str(field.value) for field in entry.fields}
+        written = {field.key.lower(): str(field.value) for field in entry.fields}
         found = {"kind": entry.entry_type, "id": entry.key}
         for column, keys in FIELDS.items():
             values = (self._joined(written[key]) for key in keys.split() if key in written)
@@ -107,10 +107,11 @@ class _Values:
 
     def _joined(self, value: str) -> str:
         """A value is texts in braces or quotes, and the names of strings, with # between them."""
-        if self._options.verbatim and len(pieces := list(_pieces(value))) > 1:
+        pieces = list(_pieces(value))
+        if self._options.verbatim and len(pieces) > 1:
             return value[1:-1] if pieces[0][:1] + pieces[-1][-1:] == "{}" else value
         texts = []
-        for piece in _pieces(value):
+        for piece in pieces:
             is_enclosed = piece[:1] + piece[-1:] in ("{}", '""')
             texts.append(piece[1:-1] if is_enclosed else self._strings.get(piece.lower(), piece))
             self._options.budget.spend("The library", len(texts[-1]))  # a string repeats a text at no cost in the file

@@ -9,7 +9,7 @@ from typing import Any
 # Between a list's items, or alone for an empty list, until `with_lists_joined` knows what they are. No text holds it.
 ITEM_MARK = "\uffff"
 
-# A letter for each kind of workbook cell that is not text.
+# A letter for each kind of workbook cell that is not text. Text has a space.
 _KINDS = {
     bool: "b",
     int: "n",
@@ -19,11 +19,10 @@ _KINDS = {
     datetime.time: "t",
     datetime.timedelta: "e",
 }
-TEXT_KIND = " "
 
 
 def cell_kind(value: Any) -> str:
-    return _KINDS.get(type(value), TEXT_KIND)
+    return _KINDS.get(type(value), " ")
 
 
 def cell_value(text: str, kind: str) -> Any:
@@ -57,7 +56,7 @@ def cell_text(value: Any) -> str:
     if isinstance(value, bool):
         return "true" if value else "false"
     if isinstance(value, float):
-        if value != value:
+        if value != value:  # NaN
             return ""
         return str(int(value)) if value.is_integer() and abs(value) < 1e16 else repr(float(value))
     if isinstance(value, bytes):

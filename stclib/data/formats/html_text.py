@@ -5,11 +5,12 @@ from html.parser import HTMLParser
 
 Attributes = list[tuple[str, str | None]]
 
-_PARAGRAPH_TAGS = {"p", "div", "blockquote", "section", "article", "table", "ul", "ol", "pre"} | {
-    f"h{level}" for level in range(1, 7)
+_TAG_BREAKS = {
+    **dict.fromkeys(("p", "div", "blockquote", "section", "article", "table", "ul", "ol", "pre"), "\n\n"),
+    **dict.fromkeys(("h1", "h2", "h3", "h4", "h5", "h6"), "\n\n"),
+    **dict.fromkeys(("br", "li", "tr", "hr"), "\n"),
+    **dict.fromkeys(("td", "th", "dd", "dt", "img", "title", "option"), " "),
 }
-_TAG_BREAKS = dict.fromkeys(_PARAGRAPH_TAGS, "\n\n") | dict.fromkeys(("br", "li", "tr", "hr"), "\n")
-_TAG_BREAKS |= dict.fromkeys(("td", "th", "dd", "dt", "img", "title", "option"), " ")
 
 
 def visible_text(markup: str, leaving_out: Callable[[str, Attributes], bool] | None = None) -> str:

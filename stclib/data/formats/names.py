@@ -101,9 +101,8 @@ def name_rank(name: str, role: str) -> int | None:
     known = [word for word in (*words, *(w[-2:] for w in words if not w.isascii())) if word in ROLE_OF]
     if not known or ROLE_OF[known[-1]] != role or len(words) > 4:
         return None
-    if role != "label" and not set(known).isdisjoint(SURE_LABELS):  # label_text would give the answer away
-        return None
-    if role != "label" and is_credit(name):
+    gives_label_away = not set(known).isdisjoint(SURE_LABELS)  # as label_text would
+    if role != "label" and (gives_label_away or is_credit(name)):
         return None
     is_code = role == "label" and BOOKKEEPING.intersection(words) <= CODE_WORDS
     if is_bookkeeping(name) and known[-1] not in SURE_LABELS and not is_code:
@@ -119,5 +118,5 @@ def header_score(cells: list[str]) -> int:
 
 def split_part_in(name: str) -> str | None:
     """`train`, `test` or `dev` for a file or folder named like `news-train` or `test_corpus`."""
-    parts = {SPLIT_PARTS[word] for w in words_of(name) if (word := w.rstrip("0123456789")) in SPLIT_PARTS}
+    parts = {SPLIT_PARTS.get(word.rstrip("0123456789")) for word in words_of(name)} - {None}
     return parts.pop() if len(parts) == 1 else None

@@ -20,8 +20,10 @@ def flattened(record: dict[str, Any], prefix: str = "", *, verbatim: bool = Fals
         name = f"{prefix}{key}"
         if isinstance(value, str):
             cells[name] = value
+        elif not verbatim and isinstance(value, list):
+            cells |= _list_cells(name, value, record)
         elif not isinstance(value, dict):
-            cells |= {name: cell_text(value)} if verbatim else _cells_of(name, value, record)
+            cells[name] = cell_text(value)
         elif not verbatim and value.get("type") == "doc" and "content" in value:
             cells[name] = _document_text(value).strip()
         elif len(value) == 1 and "choices" in value:  # Label Studio's short export, where a text has several
@@ -42,13 +44,10 @@ def _document_text(node: Any) -> str:
     return cell_text(node.get("text", "\n" if node.get("type") == "hardBreak" else " "))
 
 
-def _cells_of(name: str, value: Any, record: dict[str, Any]) -> dict[str, str]:
-    if not isinstance(value, list):
-        return {name: cell_text(value)}
-    if name.endswith((VOTES, f"{VOTES}.status")):
-        if not (value and isinstance(value[0], dict)):
-            return {name: json.dumps(value, ensure_ascii=False, default=str)}
-    elif name == "accept" and isinstance(record.get("options"), list):
+def _list_cells(name: str, value: list[Any], record: dict[str, Any]) -> dict[str, str]:
+    if name.endswith((VOTES, f"{VOTES}.status")) and not (value and isinstance(value[0], dict)):
+        return {name: json.dumps(value, ensure_ascii=False, default=str)}
+    if name == "accept" and isinstance(record.get("options"), list):
         value = [_option_name(chosen, record["options"]) for chosen in value]
     if value and all(isinstance(item, dict) for item in value):
         if all("user_id" in item and ("value" in item or "values" in item) for item in value):

@@ -37,9 +37,7 @@ def read_parquet(file: File, options: ReadOptions) -> Table:
         if name in class_names:
             columns.append((name, string_array([_named(code, class_names[name]) for code in column.to_pylist()])))
         elif pa.types.is_nested(column.type) and not options.verbatim:
-            columns += [
-                (inner, string_array(cells)) for inner, cells in nested_columns(name, column.to_pylist()).items()
-            ]
+            columns += nested_columns(name, column.to_pylist())
         else:
             pieces = [as_text(chunk[block]) for chunk in column.chunks for block in slices(len(chunk), BATCH_ROWS)]
             columns.append((name, pa.chunked_array(pieces, pa.large_string())))

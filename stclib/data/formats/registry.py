@@ -10,7 +10,7 @@ from stclib.data.formats import arff, bibtex, fasttext, json_records, mail, rasa
 from stclib.data.formats.decoding import EncodedText, decode
 from stclib.data.formats.delimited import is_web_of_science, read_delimited, read_web_of_science
 from stclib.data.formats.files import File, ReadOptions, gunzip
-from stclib.data.formats.limits import MAX_DOCUMENTS, check_shape
+from stclib.data.formats.limits import check_shape
 from stclib.data.formats.parquet import read_parquet
 from stclib.data.formats.table import Table
 from stclib.data.formats.workbook import read_workbook
@@ -38,6 +38,7 @@ TEXT_FORMATS = (
     TextFormat("fastText", "", fasttext.is_fasttext, fasttext.read_fasttext),
     TextFormat("delimited text", ".csv .tsv .tab", lambda start, suffix: True, read_delimited),
 )
+# Only those that `ReadOptions.verbatim` knows, so a new format is not added here.
 _VERBATIM_FORMATS = (
     TEXT_FORMATS[0],
     TextFormat("RIS", ".ris", references.VERBATIM_RIS.recognises, references.VERBATIM_RIS.read),
@@ -112,7 +113,7 @@ def _not_a_table(file: File, kind: str) -> StclibError:
 
 def _open_zip(file: File, options: ReadOptions) -> list[Table] | zipfile.ZipFile:
     # Listing the entries takes far more memory than the entries do.
-    check_shape(file.name, min(file.data.count(ZIP_ENTRY), MAX_DOCUMENTS + 1), 1)
+    check_shape(file.name, file.data.count(ZIP_ENTRY), 1)
     archive = zipfile.ZipFile(io.BytesIO(file.data))
     size = sum(entry.file_size for entry in archive.infolist())
     options.budget.spend(file.name, size)

@@ -63,10 +63,6 @@ class Table:
         return self.readings[0].encoding
 
     @property
-    def sheets(self) -> tuple[str, ...]:
-        return self.readings[0].sheets
-
-    @property
     def sheet(self) -> str | None:
         return self.readings[0].sheet
 

@@ -18,8 +18,8 @@ _MIN_TAGGED = 0.4  # of the lines that are not indented
 
 def refuse_tagged_records(name: str, head: list[Record]) -> None:
     """`head` is the first rows that hold anything. A label before each text is not a record's tag."""
-    lines = [(number, cells[0]) for number, cells in head if not cells[0][:1].isspace()]
-    tags = {number: "".join(filter(None, found.groups())) for number, line in lines if (found := _TAG.match(line))}
+    lines = {number: _TAG.match(cells[0]) for number, cells in head if not cells[0][:1].isspace()}
+    tags = {number: "".join(found.groups("")) for number, found in lines.items() if found}
     if len(tags) < max(4, _MIN_TAGGED * len(lines)):
         return
     counts = Counter(tags.values())

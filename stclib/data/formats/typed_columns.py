@@ -27,7 +27,11 @@ def as_text(column: pa.Array) -> pa.Array:
             return pc.cast(column, pa.large_string()).fill_null("")
         except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
             pass
-    return string_array([cell_text(value) for value in column.to_pylist()])
+    return _texts(column.to_pylist())
+
+
+def _texts(values: list[Any]) -> pa.Array:
+    return string_array(list(map(cell_text, values)))
 
 
 def read_frame(name: str, frame: pd.DataFrame) -> Table:
@@ -38,7 +42,7 @@ def read_frame(name: str, frame: pd.DataFrame) -> Table:
     has_header = list(frame.columns) != list(range(frame.shape[1]))
     names = column_names([cell_text(label) if has_header else "" for label in frame.columns])
     columns: list[tuple[str, pa.Array]] = []
-    untyped: list[int] = []
+    untyped: list[int] = []  # the places of the columns that may hold lists
     for title, (_, cells) in zip(names, frame.items(), strict=True):
         if isinstance(cells.dtype, pd.StringDtype):
             columns.append((title, pa.array(cells, pa.large_string()).fill_null("")))
@@ -46,22 +50,22 @@ def read_frame(name: str, frame: pd.DataFrame) -> Table:
         values = [
             v.tolist() if isinstance(v, np.ndarray) else v for v in cells.astype(object).where(cells.notna(), None)
         ]
-        found = nested_columns(title, values) if cells.dtype == object else {title: list(map(cell_text, values))}
+        found = nested_columns(title, values) if cells.dtype == object else [(title, _texts(values))]
         untyped += range(len(columns), len(columns) + len(found))
-        columns += [(inner, string_array(texts)) for inner, texts in found.items()]
+        columns += found
     names = column_names([title for title, _ in columns])
     table = with_lists_joined(frame_of(names, [cells for _, cells in columns]), [names[place] for place in untyped])
     return Table(name, table, np.arange(1, len(frame) + 1), has_header=has_header)
 
 
-def nested_columns(name: str, values: list[Any]) -> dict[str, list[str]]:
+def nested_columns(name: str, values: list[Any]) -> list[tuple[str, pa.Array]]:
     """The cells of a column that may hold objects and lists. An object's fields become columns, as in JSON."""
     if not any(isinstance(value, dict | list) for value in values):
-        return {name: list(map(cell_text, values))}
+        return [(name, _texts(values))]
     rows = [{} if value is None else flattened({name: value}) for value in values]
     names = dict.fromkeys(chain.from_iterable(rows)) or [name]
     limits.check_shape(f"The column {quoted(name)}", len(rows), len(names))
-    return {inner: [row.get(inner, "") for row in rows] for inner in names}
+    return [(inner, string_array([row.get(inner, "") for row in rows])) for inner in names]
 
 
 def with_lists_joined(frame: pd.DataFrame, names: list[str] | None = None) -> pd.DataFrame:

@@ -92,7 +92,7 @@ def test_workbooks_with_a_cover_sheet_and_an_offset_table(kind):
     rows = [[None] * 4, [None, "Export", None, None], *([None, *row] for row in [HEADER, *ROWS])]
     data = workbook({"Cover": [["Made in March"]], "Data": rows}, kind)
     table, corpus = read_table(upload(data, f"a.{kind}")), read_corpus(upload(data, "misnamed.csv"))
-    assert (table.sheets, table.sheet, list(table.frame)) == (("Cover", "Data"), "Data", HEADER)
+    assert (table.readings[0].sheets, table.sheet, list(table.frame)) == (("Cover", "Data"), "Data", HEADER)
     assert documents(corpus) == ROWS
     assert corpus.rows[0] == 4
 
