@@ -93,8 +93,8 @@ def _paths(name: str, entries: list[zipfile.ZipInfo]) -> list[str]:
     paths = [entry.filename for entry in entries]
     places = [n for n, entry in enumerate(entries) if not (entry.flag_bits & UTF8_NAME or paths[n].isascii())]
     if places:
-        stored = "\n".join(paths[place] for place in places).encode("cp437")
-        decoded = decode(f"The list of files in {name}", stored, None).open().read().split("\n")
-        for place, path in zip(places, decoded, strict=True):
-            paths[place] = path
+        stored = {place: paths[place].encode("cp437") for place in places}
+        encoding = decode(f"The list of files in {name}", b"\n".join(stored.values()), None).encoding
+        for place, path in stored.items():
+            paths[place] = path.decode(encoding, errors="replace")
     return paths

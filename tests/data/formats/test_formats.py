@@ -198,3 +198,10 @@ def test_a_pasted_part_with_its_columns_swapped_is_refused():
     rows = [("label", "text"), *[("a", "one two"), ("b", "three four")] * 3, ("text", "label"), ("five six", "a")]
     with pytest.raises(StclibError, match=r"another order \(row 8\)"):
         read_corpus(upload(delimited(rows)))
+
+
+def test_a_zip_from_macos_may_hold_a_folders_icon():
+    """Its names are UTF-8 without the flag that says so, and the icon's name ends in a carriage return."""
+    files = {"cafXX/1.txt": "black coffee", "thXX/1.txt": "green tea", "thXX/Icon\r": ""}
+    data = zipped(files).replace(b"XX/", "é/".encode())
+    assert labels_of(read_corpus(upload(data, "a.zip"))) == ["café", "thé"]
