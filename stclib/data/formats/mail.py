@@ -13,7 +13,7 @@ from email.utils import parseaddr, parsedate_to_datetime
 from pathlib import PurePosixPath
 
 from stclib.data.formats import limits
-from stclib.data.formats.decoding import decode
+from stclib.data.formats.decoding import NotTextError, decode
 from stclib.data.formats.files import File, ReadOptions
 from stclib.data.formats.label_lists import answer_cell
 from stclib.data.formats.replies import own_words
@@ -144,7 +144,10 @@ def _body(message: Message, encoding: str | None) -> str:
 
 def _text(data: bytes, charset: str | None, encoding: str | None) -> str:
     """In the encoding that the message names. Without one, it is read as any text file is."""
-    with suppress(LookupError):
+    with suppress(LookupError, UnicodeError):
         if charset or data.isascii():
             return data.decode(_WIDER.get(charset or "", charset or "ascii"), errors="replace")
-    return decode("A message", data, encoding).open().read()
+    try:
+        return decode("A message", data, encoding).open().read()
+    except NotTextError:  # one garbled message must not lose the whole mailbox
+        return data.decode(errors="replace")

@@ -7,7 +7,7 @@ import pytest
 
 from stclib import read_corpus
 from stclib.data.formats.replies import own_words
-from tests.data.samples import ROWS
+from tests.data.samples import ROWS, upload
 
 ENDINGS = [
     "",
@@ -70,3 +70,18 @@ def test_a_charset_stands_for_the_wider_one_that_mail_programs_mean(tmp_path, na
     header = f"From: a@example.org\nSubject: late\nContent-Type: text/plain; charset={named}\n\n"
     (tmp_path / "a.eml").write_bytes((header + text).encode(used))
     assert read_corpus(tmp_path / "a.eml").texts["body"].tolist() == [text]
+
+
+@pytest.mark.parametrize(
+    "garbled",
+    [
+        b"Subject: \xa3\x01\xff\n\nsome words",
+        b"Subject: noise\n\n" + bytes(range(256)) * 4,
+        b"Content-Type: text/plain; charset=undefined\n\nsome words",
+    ],
+    ids=["subject", "body", "charset"],
+)
+def test_a_garbled_message_loses_no_other(garbled):
+    start = b"From a@example.org Mon Jan  1 10:00:00 2024\nFrom: a@example.org\n"
+    corpus = read_corpus(upload(start + garbled + b"\n\n" + start + b"Subject: fine\n\nsound words\n", "a.mbox"))
+    assert corpus.texts["body"].tolist()[1:] == ["sound words"]
