@@ -6,10 +6,7 @@ from html import escape
 import pandas as pd
 
 from stclib.explain.arithmetic import Quantity, figure
-from stclib.formula.names import CLASS_NAMES, FUNCTIONS, GLOBAL_NAMES, LOCAL_NAMES, REDUCERS, Name, described
-from stclib.formula.parser import ingredients
-from stclib.formula.scheme import Scheme
-from stclib.formula.tree import Node
+from stclib.formula.names import CLASS_NAMES, GLOBAL_NAMES, LOCAL_NAMES, Name
 from stclib.glossary import GLOSSARY
 from stclib.wording import listed
 
@@ -55,15 +52,6 @@ def class_table(table: pd.DataFrame, labels: Sequence[str]) -> str:
         f'<div class="by-class" tabindex="0"><table class="sums"><tr>{"</tr><tr>".join(rows)}</tr></table></div>'
         f'<p class="legend">{escape("; ".join(notes))}</p>'
     )
-
-
-def symbols(scheme: Scheme, entropy: str) -> dict[str, Name]:
-    """Every symbol behind a scheme's weights, explained."""
-    used = [Node("tf"), Node("n"), Node("N"), Node("n_c"), Node("N_c"), *ingredients(scheme.tree, entropy)]
-    names = {node.symbol: described(node.symbol, entropy) for node in used if not node.arguments}
-    written = " ".join([scheme.formula, *(record.formula for record in names.values())])
-    functions = {name: Name(FUNCTIONS[name]) for name in ("h", *REDUCERS) if f"{name}(" in written}
-    return names | functions | {name: Name(_EXPLAINED[name]) for name in ("local", "global", "length", "zone")}
 
 
 def legend(colour: str, dropped: Sequence[str], *, has_unseen: bool, has_negative: bool) -> str:

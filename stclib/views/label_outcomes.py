@@ -37,9 +37,7 @@ def _spec(*, shares: bool, clickable: bool) -> alt.TopLevelMixin:
     return bars.encode(opacity=alt.when(picked).then(alt.value(1)).otherwise(alt.value(0.6))).add_params(picked)
 
 
-def outcome_bars(
-    result: Result, limit: int, *, shares: bool = False, clickable: bool = False, height: int | None = None
-) -> Chart:
+def outcome_bars(result: Result, limit: int, *, shares: bool = False, clickable: bool = False) -> Chart:
     """The labels with the most mistakes first. `order` and `column` name a cell, as `mistakes.picked_cell` reads it."""
     table = result.per_class
     counts = table[list(_KINDS)].to_numpy()
@@ -64,7 +62,7 @@ def outcome_bars(
     }
     note = f"The {len(codes)} of {len(table):,} labels with most mistakes." if len(codes) < len(table) else ""
     spec = _spec(shares=shares, clickable=clickable)
-    return Chart("label-outcomes", data, spec, height or _ROW_HEIGHT * max(len(codes), 3), note=note)
+    return Chart("label-outcomes", data, spec, _ROW_HEIGHT * max(len(codes), 3), note=note)
 
 
 def swaps_table(result: Result, limit: int) -> pd.DataFrame:

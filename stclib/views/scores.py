@@ -21,7 +21,7 @@ _LETTERS_ACROSS = 48  # column names longer than this in all are turned
 _NAMED_CLASSES = 20
 
 
-def f_score_bars(result: Result, limit: int, height: int | None = None) -> Chart:
+def f_score_bars(result: Result, limit: int) -> Chart:
     """Every tested class or, past `limit`, the weakest."""
     f1 = result.per_class["f1"].to_numpy()
     codes = np.flatnonzero(result.per_class["support"])
@@ -37,20 +37,17 @@ def f_score_bars(result: Result, limit: int, height: int | None = None) -> Chart
         colour=colours(codes),
         figures=[percent(score) for score in f1[codes]],
         is_percent=True,
-        height=height,
         note=note,
     )
 
 
-def confusion_matrix(
-    result: Result, limit: int, *, shares: bool = False, clickable: bool = False, height: int | None = None
-) -> Chart:
+def confusion_matrix(result: Result, limit: int, *, shares: bool = False, clickable: bool = False) -> Chart:
     """Past `limit` classes, the most confused. `order` and `column` are the true and predicted codes.
 
     With several labels on a text, `outcome_bars` takes its place.
     """
     if result.has_several_labels:
-        return outcome_bars(result, limit, shares=shares, clickable=clickable, height=height)
+        return outcome_bars(result, limit, shares=shares, clickable=clickable)
     classes = confused_classes(result, limit)
     found = confusion_cells(result, classes)
     names = np.array([*result.labels, NO_LABEL], dtype=object)
@@ -93,7 +90,7 @@ def confusion_matrix(
     note = ""
     if len(classes) < len(result.labels):
         note = f"The {len(classes)} most confused of {len(result.labels):,} classes."
-    return Chart("confusion-matrix", data, spec, height or row_height * len(classes), width, note)
+    return Chart("confusion-matrix", data, spec, row_height * len(classes), width, note)
 
 
 @built_once

@@ -61,7 +61,6 @@ def bar_chart(
     figures: Sequence[str],
     ticks: np.ndarray | None = None,
     is_percent: bool = False,
-    height: int | None = None,
     note: str = "",
 ) -> Chart:
     """A bar for each name, in order. Beside it stands its figure or, given `ticks`, a tick to compare it with."""
@@ -77,7 +76,7 @@ def bar_chart(
     if ticks is not None:
         columns["tick"] = ticks
     spec = _bars(title, is_percent=is_percent, has_ticks=ticks is not None)
-    return Chart(name, columns, spec, height or ROW_HEIGHT * max(len(names), 2), note=note)
+    return Chart(name, columns, spec, ROW_HEIGHT * max(len(names), 2), note=note)
 
 
 def class_bars(name: str, title: str, labels: Sequence[str], codes: np.ndarray, values: np.ndarray, form: str) -> Chart:
