@@ -79,11 +79,15 @@ class WeightTables:
         columns |= {title: values(Node(name)) for name, title in _POSITION.items() if name in read}
         return pd.DataFrame(columns | {"raw_weight": raw.data})
 
-    def top_terms(self, code: int, limit: int) -> pd.DataFrame:
+    def top_weights(self, code: int, limit: int) -> dict[str, float]:
         """A class's first terms, in the order of `of_class`, with their mean weight in its training documents."""
         words, weights = self._class_means(code)
-        top = self._ranked(words, weights, np.flatnonzero(weights))[:limit]
-        return pd.DataFrame({"term": self._embedded.space.vocabulary.names(top), "weight": weights[top]})
+        top = self._ranked(words, weights, np.flatnonzero(weights), limit)
+        return dict(zip(words.vocabulary.names(top), weights[top].tolist(), strict=True))
+
+    def top_terms(self, code: int, limit: int) -> pd.DataFrame:
+        """`top_weights` as a table: term, weight."""
+        return pd.DataFrame(self.top_weights(code, limit).items(), columns=["term", "weight"]).astype({"weight": float})
 
     def of_class(self, code: int) -> pd.DataFrame:
         """Every term of a class. tf and the position parts are means over the documents that hold the term."""
@@ -101,9 +105,9 @@ class WeightTables:
         if self._training.has_several_labels:
             leading["label's factor"] = self._own_factors(code)[ids]
         table = pd.concat([pd.DataFrame(leading, index=ids), table], axis=1)
-        return table.loc[self._ranked(words, weights, ids)].reset_index(drop=True)
+        return table.loc[self._ranked(words, weights, ids, len(ids))].reset_index(drop=True)
 
-    def _ranked(self, words: Index, weights: np.ndarray, ids: np.ndarray) -> np.ndarray:
+    def _ranked(self, words: Index, weights: np.ndarray, ids: np.ndarray, limit: int) -> np.ndarray:
         """First the terms that set the class apart, then the rest; each heaviest first.
 
         By weight alone, a scheme that ignores the classes would lead with words such as "its" and "will".
@@ -112,7 +116,12 @@ class WeightTables:
         elsewhere = self._training.stats.df[self._kept[ids]] - in_class
         other_documents = len(self._training.index) - len(words)
         is_distinctive = in_class * other_documents >= _DISTINCTIVE * elsewhere * len(words)
-        return ids[np.lexsort((-np.abs(weights[ids]), ~is_distinctive))]
+        sizes = np.abs(weights[ids])
+        if 0 < limit < is_distinctive.sum():  # every frame asks for a few of thousands, so only those are sorted
+            least = np.partition(sizes[is_distinctive], -limit)[-limit]
+            wanted = is_distinctive & (sizes >= least)
+            return ids[wanted][np.argsort(-sizes[wanted], kind="stable")][:limit]
+        return ids[np.lexsort((-sizes, ~is_distinctive))][:limit]
 
     def _class_means(self, code: int) -> tuple[Index, np.ndarray]:
         words = self._training.words_of_class(self._chosen, code)

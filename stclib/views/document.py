@@ -32,7 +32,7 @@ class DocumentView:
         training = training_behind(self._experiment, settings, self._document)
         row = self._experiment.index(settings).rows(np.array([self._document]))
         heaviest = document_weights(training, settings, row).head(TERMS)
-        frame = term_slots(heaviest["term"].tolist(), heaviest["weight"].tolist(), TERMS)
+        frame = term_slots(heaviest["weight"].to_dict(), TERMS)
         _, scores, answer = self._scores(settings)
         lowest = min(0, scores[self._shown].min())
         extent = (scores.max() - lowest) or 1

@@ -153,20 +153,20 @@ class Overview:
         return _cells(counts, table["support"].to_numpy(), np.broadcast_to(list(_COUNTS.values()), counts.shape))
 
     def _top_terms(self, settings: Settings) -> Frame:
-        terms = WeightTables(self._experiment.training_set(settings), settings).top_terms(self._code, TOP_TERMS)
-        return term_slots(terms["term"].tolist(), terms["weight"].tolist(), TOP_TERMS)
+        tables = WeightTables(self._experiment.training_set(settings), settings)
+        return term_slots(tables.top_weights(self._code, TOP_TERMS), TOP_TERMS)
 
 
-def term_slots(terms: list[str], weights: list[float], count: int) -> Frame:
+def term_slots(weights: dict[str, float], count: int) -> Frame:
     """For the macro `term_bars`. Rows past the last term are hidden."""
-    heaviest = max(map(abs, weights), default=0) or 1
+    heaviest = max(map(abs, weights.values()), default=0) or 1
     frame = {}
-    for row in range(count):
-        is_filled = row < len(terms)
-        frame[f"term-row-{row}"] = "" if is_filled else "display:none"
-        frame[f"term-{row}"] = terms[row] if is_filled else ""
-        frame[f"term-weight-{row}"] = f"{weights[row]:.3f}" if is_filled else ""
-        frame[f"term-bar-{row}"] = bar(abs(weights[row]) / heaviest if is_filled else 0)
+    blanks = [("", 0.0)] * (count - len(weights))
+    for row, (term, weight) in enumerate([*weights.items(), *blanks]):
+        frame[f"term-row-{row}"] = "" if term else "display:none"
+        frame[f"term-{row}"] = term
+        frame[f"term-weight-{row}"] = f"{weight:.3f}" if term else ""
+        frame[f"term-bar-{row}"] = bar(abs(weight) / heaviest)
     return frame
 
 

@@ -70,7 +70,7 @@ def report_html(
     weights = WeightTables(experiment.training_set(settings), settings)
     top_terms = []
     for code in range(len(corpus.labels)):
-        top_terms.append(", ".join(weights.top_terms(code, _TOP_TERMS)["term"]))
+        top_terms.append(", ".join(weights.top_weights(code, _TOP_TERMS)))
         if code % 50 == 0:
             between(0.85, 0.95)(code / len(corpus.labels))
     html = TEMPLATES.get_template("report.html").render(
