@@ -60,7 +60,3 @@ def frames_json(frames: Mapping[tuple[float, ...], Frame], *, is_complete: bool 
 
 def bar(share: float) -> str:
     return f"width:{100 * min(1, max(0, share)):.1f}%"
-
-
-def shade(colour: str, strength: float) -> str:
-    return f"background:{colour}{round(255 * strength):02x}"

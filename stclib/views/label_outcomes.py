@@ -2,12 +2,9 @@
 
 import altair as alt
 import numpy as np
-import pandas as pd
 
-from stclib.evaluation.mistakes import label_names, most_confused
 from stclib.evaluation.result import Result
-from stclib.views.chart import ACCENT, AGAINST, NEUTRAL, Chart, base, built_once, click, names_axis
-from stclib.wording import percent
+from stclib.views.chart import ACCENT, AGAINST, NEUTRAL, Chart, base, built_once, click, names_axis, percent_axis
 
 _KINDS = {"found": ACCENT, "missed": NEUTRAL, "wrongly added": AGAINST}
 _ROW_HEIGHT = 18
@@ -15,7 +12,7 @@ _ROW_HEIGHT = 18
 
 @built_once
 def _spec(*, shares: bool, clickable: bool) -> alt.TopLevelMixin:
-    axis = alt.Axis(format=".0%", tickCount=5) if shares else alt.Axis(tickMinStep=1, tickCount=5, format=",d")
+    axis = percent_axis() if shares else alt.Axis(tickMinStep=1, tickCount=5, format=",d")
     bars = (
         base()
         .mark_bar(cursor="pointer" if clickable else "default")
@@ -63,16 +60,3 @@ def outcome_bars(result: Result, limit: int, *, shares: bool = False, clickable:
     note = f"The {len(codes)} of {len(table):,} labels with most mistakes." if len(codes) < len(table) else ""
     spec = _spec(shares=shares, clickable=clickable)
     return Chart("label-outcomes", data, spec, _ROW_HEIGHT * max(len(codes), 3), note=note)
-
-
-def swaps_table(result: Result, limit: int) -> pd.DataFrame:
-    """Which labels are taken for which, the commonest first."""
-    cells = most_confused(result, limit)
-    shares = cells["count"] / result.per_class["missed"].to_numpy()[cells["true"]]
-    columns = {
-        "Missed": label_names(result, cells["true"].to_numpy()).tolist(),
-        "Added instead": label_names(result, cells["predicted"].to_numpy()).tolist(),
-        "Documents": cells["count"],
-        "Of its misses": shares.map(percent),
-    }
-    return pd.DataFrame(columns)

@@ -13,7 +13,8 @@ from stclib.glossary import GLOSSARY
 from stclib.settings import Settings
 from stclib.views.changes import change_counts
 from stclib.views.chart import ACCENT, AGAINST, NEUTRAL, colours
-from stclib.views.frames import Frame, bar, part, shade
+from stclib.views.frames import Frame, bar, part
+from stclib.views.scores import weakest_classes
 from stclib.wording import capitalised, counted, percent, span
 
 SHOWN_CLASSES = 8
@@ -33,10 +34,8 @@ class Overview:
         self._result = result
         self._baseline = baseline
         self._code = code
-        self._scored = np.flatnonzero(result.per_class["support"])
-        if len(self._scored) > SHOWN_CLASSES:
-            f1 = result.per_class["f1"].to_numpy()
-            self._scored = self._scored[np.argsort(f1[self._scored], kind="stable")[:SHOWN_CLASSES]]
+        self._support = result.per_class["support"].to_numpy()
+        self._scored = weakest_classes(result, SHOWN_CLASSES)
         self._confused = self._scored if result.has_several_labels else confused_classes(result, SHOWN_CLASSES)
         self._has_unlabelled = bool(result.unlabelled or result.settings.min_confidence)
 
@@ -44,7 +43,7 @@ class Overview:
         """What `evaluate` gives for these settings, and how that differs from `reference`."""
         result = self._experiment.evaluate(settings)
         frame = self._headline(result) | self._f_scores(result, reference) | self._top_terms(settings)
-        frame |= self._label_counts(result) if result.has_several_labels else self._confusions(result)
+        frame |= self._cells(result)
         frame["change"] = change_counts(Change(reference, result)) if reference else ""
         return frame
 
@@ -81,26 +80,18 @@ class Overview:
         codes = self._confused.tolist()
         rows = [self._result.labels[code] for code in codes]
         if self._result.has_several_labels:
-            return part(
-                "matrix",
-                frame,
-                rows=rows,
-                columns=list(_COUNTS),
-                cells=[[[code, code], [code, -1], [-1, code]] for code in codes],
-                corner="label",
-                is_turned=False,
-                note=self._some_of(self._confused, "weakest"),
-            )
-        columns = [*rows, NO_LABEL] if self._has_unlabelled else rows
+            columns = list(_COUNTS)
+            cells = [[[code, code], [code, -1], [-1, code]] for code in codes]
+            corner = "label"
+            note = self._some_of(self._confused, "weakest")
+        else:
+            columns = [*rows, NO_LABEL] if self._has_unlabelled else rows
+            cells = [[[true, predicted] for predicted in [*codes, -1]] for true in codes]
+            corner = "true ↓ got →"
+            note = self._some_of(self._confused, "most confused")
+        turned = len(columns) * max(map(len, columns)) > _LETTERS_ACROSS
         return part(
-            "matrix",
-            frame,
-            rows=rows,
-            columns=columns,
-            cells=[[[true, predicted] for predicted in [*codes, -1]] for true in codes],
-            corner="true ↓ got →",
-            is_turned=len(columns) * max(map(len, columns)) > _LETTERS_ACROSS,
-            note=self._some_of(self._confused, "most confused"),
+            "matrix", frame, rows=rows, columns=columns, cells=cells, corner=corner, is_turned=turned, note=note
         )
 
     def top_terms(self, frame: Frame) -> Markup:
@@ -139,18 +130,23 @@ class Overview:
             frame[f"f-change-{row}"] = points(difference) if round(100 * difference, 1) else ""
         return frame
 
-    def _confusions(self, result: Result) -> Frame:
+    def _cells(self, result: Result) -> Frame:
         classes = self._confused
-        counts = result.confusion[np.ix_(classes, classes)]
-        if self._has_unlabelled:
-            counts = np.column_stack([counts, result.per_class["unlabelled"].to_numpy()[classes]])
-        tints = np.where(np.eye(len(classes), counts.shape[1]) > 0, ACCENT, AGAINST)
-        return _cells(counts, result.per_class["support"].to_numpy()[classes], tints)
-
-    def _label_counts(self, result: Result) -> Frame:
-        table = result.per_class.iloc[self._confused]
-        counts = table[list(_COUNTS)].to_numpy()
-        return _cells(counts, table["support"].to_numpy(), np.broadcast_to(list(_COUNTS.values()), counts.shape))
+        if result.has_several_labels:
+            counts = result.per_class[list(_COUNTS)].to_numpy()[classes]
+            tints = np.broadcast_to(list(_COUNTS.values()), counts.shape)
+        else:
+            counts = result.confusion[np.ix_(classes, classes)]
+            if self._has_unlabelled:
+                counts = np.column_stack([counts, result.per_class["unlabelled"].to_numpy()[classes]])
+            tints = np.where(np.eye(*counts.shape) > 0, ACCENT, AGAINST)
+        strengths = 0.15 + 0.5 * np.sqrt(np.minimum(1, counts / np.maximum(1, self._support[classes, None])))
+        frame = {}
+        for (row, column), count in np.ndenumerate(counts):
+            frame[f"cell-{row}-{column}"] = str(count) if count else ""
+            look = _shade(tints[row, column], strengths[row, column]) if count else _shade(NEUTRAL, 0.08)
+            frame[f"cell-look-{row}-{column}"] = look
+        return frame
 
     def _top_terms(self, settings: Settings) -> Frame:
         tables = WeightTables(self._experiment.training_set(settings), settings)
@@ -170,11 +166,5 @@ def term_slots(weights: dict[str, float], count: int) -> Frame:
     return frame
 
 
-def _cells(counts: np.ndarray, support: np.ndarray, tints: np.ndarray) -> Frame:
-    strengths = 0.15 + 0.5 * np.sqrt(np.minimum(1, counts / np.maximum(1, support)[:, None]))
-    frame = {}
-    for (row, column), count in np.ndenumerate(counts):
-        frame[f"cell-{row}-{column}"] = str(count) if count else ""
-        look = shade(str(tints[row, column]), strengths[row, column]) if count else shade(NEUTRAL, 0.08)
-        frame[f"cell-look-{row}-{column}"] = look
-    return frame
+def _shade(colour: str, strength: float) -> str:
+    return f"background:{colour}{round(255 * strength):02x}"

@@ -9,35 +9,35 @@ import pandas as pd
 
 from stclib.data.corpus import Corpus
 from stclib.evaluation.description import document_names
-from stclib.evaluation.mistakes import NO_LABEL, confused_classes, confusion_cells, label_names, most_confused
+from stclib.evaluation.mistakes import confused_classes, label_names, most_confused
 from stclib.evaluation.result import Result
+from stclib.features.weighting.statistics import inverse
 from stclib.views.chart import ACCENT, AGAINST, INK, NEUTRAL, Chart, base, built_once, click, colours
-from stclib.views.label_outcomes import outcome_bars, swaps_table
+from stclib.views.label_outcomes import outcome_bars
 from stclib.views.shapes import DENSEST, bar_chart, heat_map_spec
 from stclib.wording import percent, span
 
 _LETTERS_ACROSS = 48  # column names longer than this in all are turned
-
 _NAMED_CLASSES = 20
 
 
-def f_score_bars(result: Result, limit: int) -> Chart:
+def weakest_classes(result: Result, limit: int) -> np.ndarray:
     """Every tested class or, past `limit`, the weakest."""
-    f1 = result.per_class["f1"].to_numpy()
     codes = np.flatnonzero(result.per_class["support"])
-    note = ""
-    if len(codes) > limit:
-        codes = codes[np.argsort(f1[codes], kind="stable")[:limit]]
-        note = f"The {limit} weakest of {len(f1):,} classes."
+    if len(codes) <= limit:
+        return codes
+    return codes[np.argsort(result.per_class["f1"].to_numpy()[codes], kind="stable")[:limit]]
+
+
+def f_score_bars(result: Result, limit: int) -> Chart:
+    codes = weakest_classes(result, limit)
+    names = label_names(result, codes).tolist()
+    f1 = result.per_class["f1"].to_numpy()[codes]
+    figures = list(map(percent, f1))
+    is_cut = np.count_nonzero(result.per_class["support"]) > limit
+    note = f"The {limit} weakest of {len(result.labels):,} classes." if is_cut else ""
     return bar_chart(
-        "f-scores",
-        "F-score",
-        [result.labels[code] for code in codes],
-        f1[codes],
-        colour=colours(codes),
-        figures=[percent(score) for score in f1[codes]],
-        is_percent=True,
-        note=note,
+        "f-scores", "F-score", names, f1, colour=colours(codes), figures=figures, is_percent=True, note=note
     )
 
 
@@ -49,20 +49,18 @@ def confusion_matrix(result: Result, limit: int, *, shares: bool = False, clicka
     if result.has_several_labels:
         return outcome_bars(result, limit, shares=shares, clickable=clickable)
     classes = confused_classes(result, limit)
-    found = confusion_cells(result, classes)
-    names = np.array([*result.labels, NO_LABEL], dtype=object)
-    no_label = len(result.labels)
-    given = np.where(found["predicted"] < 0, no_label, found["predicted"])
-    columns = np.union1d(classes, given)
-
-    # Every cell is drawn, the empty ones too.
+    columns = classes
+    counts = result.confusion[np.ix_(classes, classes)]
+    scores = result.per_class.iloc[classes]
+    if scores["unlabelled"].any():
+        columns = np.append(classes, len(result.labels))
+        counts = np.column_stack([counts, scores["unlabelled"]])
+    fractions = (counts * inverse(scores["support"].to_numpy())[:, None]).ravel()
+    counts = counts.ravel()
     true = np.repeat(classes, len(columns))
     predicted = np.tile(columns, len(classes))
-    filled = np.searchsorted(classes, found["true"]) * len(columns) + np.searchsorted(columns, given)
-    counts = np.zeros(len(true), int)
-    counts[filled] = found["count"]
-    fractions = np.zeros(len(true))
-    fractions[filled] = found["share"]
+    down = label_names(result, true)
+    across = label_names(result, predicted)
 
     small = len(classes) > 30
     if shares:
@@ -71,19 +69,18 @@ def confusion_matrix(result: Result, limit: int, *, shares: bool = False, clicka
     else:
         figures = [str(count) if count else "" for count in counts]
     data = {
-        "down": names[true],
-        "across": names[predicted],
+        "down": down,
+        "across": across,
         "order": true,
         "column": predicted,
         "colour": np.where(counts == 0, NEUTRAL, np.where(true == predicted, ACCENT, AGAINST)),
         "shade": np.where(counts == 0, 0.08, 0.15 + (DENSEST - 0.15) * np.sqrt(fractions)),
         "figure": figures,
         "description": [
-            f"True {row}, predicted {column}: {count}"
-            for row, column, count in zip(names[true], names[predicted], counts, strict=True)
+            f"True {row}, predicted {column}: {count}" for row, column, count in zip(down, across, counts, strict=True)
         ],
     }
-    turned = len(columns) * max(len(name) for name in names[columns]) > _LETTERS_ACROSS
+    turned = len(columns) * max(map(len, across)) > _LETTERS_ACROSS
     spec = heat_map_spec("Predicted class", "True class", turned=turned, small=small, clickable=clickable)
     row_height = 12 if small else max(26, min(48, 300 // len(classes)))
     width = 10 * len(columns) if small else None
@@ -162,8 +159,11 @@ def per_class_table(result: Result) -> pd.DataFrame:
         table[title] = scores[name].map(percent).where(scores["support"] > 0, "–").to_numpy()
     table["Support"] = scores["support"].to_numpy()
     if result.has_several_labels:
-        return table.assign(**{name.capitalize(): scores[name].to_numpy() for name in ("missed", "wrongly added")})
-    return table.assign(**{"Given no label": scores["unlabelled"].to_numpy()}) if result.unlabelled else table
+        table["Missed"] = scores["missed"].to_numpy()
+        table["Wrongly added"] = scores["wrongly added"].to_numpy()
+    elif result.unlabelled:
+        table["Given no label"] = scores["unlabelled"].to_numpy()
+    return table
 
 
 def confusion_table(result: Result) -> pd.DataFrame:
@@ -173,10 +173,13 @@ def confusion_table(result: Result) -> pd.DataFrame:
 
 
 def most_confused_table(result: Result, limit: int) -> pd.DataFrame:
-    if result.has_several_labels:
-        return swaps_table(result, limit)
+    """Which classes or labels are taken for which, the commonest first."""
     cells = most_confused(result, limit)
-    columns = {
-        name.capitalize(): label_names(result, cells[name].to_numpy()).tolist() for name in ("true", "predicted")
-    }
-    return pd.DataFrame(columns | {"Documents": cells["count"], "Of the class": cells["share"].map(percent)})
+    titles = ["True", "Predicted", "Documents", "Of the class"]
+    shares = cells["share"]
+    if result.has_several_labels:
+        titles = ["Missed", "Added instead", "Documents", "Of its misses"]
+        shares = cells["count"] / result.per_class["missed"].to_numpy()[cells["true"]]
+    true = label_names(result, cells["true"].to_numpy()).tolist()
+    predicted = label_names(result, cells["predicted"].to_numpy()).tolist()
+    return pd.DataFrame(dict(zip(titles, [true, predicted, cells["count"], shares.map(percent)], strict=True)))

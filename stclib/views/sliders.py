@@ -8,7 +8,7 @@ import pandas as pd
 
 from stclib.catalogue import WEIGHTS
 from stclib.data.corpus import Corpus
-from stclib.evaluation.mistakes import NO_LABEL
+from stclib.evaluation.mistakes import label_names
 from stclib.explain.flips import SLIDERS, Flips, ScoreCurves
 from stclib.studies.tune import Tuned
 from stclib.views.chart import ACCENT, AGAINST, INK, NEUTRAL, Chart, base, built_once, colours
@@ -131,14 +131,13 @@ def flips_line(flips: Flips, slider: str, present: float) -> str:
 
 def flips_table(flips: Flips, corpus: Corpus) -> pd.DataFrame:
     table = flips.table
-    names = np.array([*corpus.labels, NO_LABEL], object)
     texts = corpus.texts.iloc[table.index]
     columns = {
         "Row": corpus.rows[table.index],
         "Text": (texts["title"] + " " + texts["abstract"] + " " + texts["body"]).str.strip().to_numpy(),
-        "Label": names[table["true"]],
-        "Class now": names[table["now"]],
+        "Label": label_names(corpus, table["true"]),
+        "Class now": label_names(corpus, table["now"]),
         "At": table["value"].map("{:g}".format),
-        "Becomes": names[table["then"]],
+        "Becomes": label_names(corpus, table["then"]),
     }
     return pd.DataFrame(columns, table.index)
