@@ -83,7 +83,7 @@ def turned_documents(corpus: Corpus, change: Change, turns: Sequence[Turn], fram
                 "text": Markup(text),
             }
         )
-    return part("turned", cards=cards, slots=frame)
+    return part("turned", frame, cards=cards)
 
 
 def label_slots(result: Result, places: Sequence[int]) -> Frame:

@@ -20,18 +20,17 @@ from stclib.settings import Settings
 from stclib.views.method import TEMPLATES
 
 Frame = dict[str, str]  # by slot
-Steps = Iterator[dict[tuple[float, ...], Frame]]  # each step of the work gives any new frames, by slider values
+Frames = dict[tuple[float, ...], Frame]  # by slider values
+Steps = Iterator[Frames]  # each step of the work gives any new frames
 SCRIPT, STYLE = (
     resources.files("stclib.views").joinpath("templates", name).read_text("utf-8") for name in ("live.js", "live.css")
 )
 SLIDER_NAMES = WEIGHTS | {"a": "Evenness a"}
 
 
-def part(name: str, frame: Frame | None = None, **values: Any) -> Markup:
+def part(name: str, *arguments: Any, **values: Any) -> Markup:
     """One of the macros of `templates/live.html`."""
-    if frame is not None:
-        values["frame"] = frame
-    return Markup(getattr(TEMPLATES.get_template("live.html").module, name)(**values))
+    return Markup(getattr(TEMPLATES.get_template("live.html").module, name)(*arguments, **values))
 
 
 def following(markup: str, settings: Settings, feed: str) -> Markup:

@@ -15,19 +15,20 @@ from stclib.evaluation.sweep import Sweep
 from stclib.explain.weight_tables import WeightTables
 from stclib.settings import Settings, scheme_of, with_defaults
 from stclib.studies import compare
+from stclib.studies.methods import shown
 from stclib.studies.tune import k_fold_note
 from stclib.threads import Progress
 from stclib.views.chart import Chart, escape_controls, pictures
 from stclib.views.comparison import comparison_paragraphs, paper_figure, paper_totals, verdicts_table
 from stclib.views.frames import STYLE
 from stclib.views.guides import CURVE_HELP
-from stclib.views.live_report import live_report
+from stclib.views.live_report import LiveReport
 from stclib.views.method import RECONSTRUCTED, TEMPLATES
 from stclib.views.overview import SHOWN_CLASSES
 from stclib.views.routing import RoutingReport, routing_report
 from stclib.views.scores import confusion_matrix, per_class_table
 from stclib.views.segments import notable_segments
-from stclib.views.summaries import corpus_size, settings_line, settings_table
+from stclib.views.summaries import corpus_size, settings_line
 from stclib.wording import percent, span
 
 _CHARTED_CLASSES = 20
@@ -57,7 +58,7 @@ def report_html(
 
     corpus = experiment.corpus
     result = experiment.evaluate(settings, progress=between(0, 0.1))
-    live = live_report(experiment, settings, examples, _training_sweep(experiment, settings, sweeps), between(0.1, 0.4))
+    live = LiveReport(experiment, settings, examples, _training_sweep(experiment, settings, sweeps), between(0.1, 0.4))
     twin = randomly_split(experiment)
     comparison = compare.Comparison(experiment, settings, sweeps)
     charts = {"paper": paper_figure(comparison.paper, _CHARTED_CLASSES)}
@@ -94,7 +95,7 @@ def report_html(
         accuracy=percent(result.accuracy),
         majority=percent(experiment.majority_baseline(settings).score),
         settings_line=settings_line(settings),
-        settings_table=settings_table(settings),
+        settings={name: shown(value) for name, value in vars(settings).items()},
         per_class=per_class_table(result),
         comparison=comparison,
         paper_totals=paper_totals(comparison.paper),
@@ -143,12 +144,12 @@ def _routing(comparison: compare.Comparison, progress: Progress) -> RoutingRepor
         return str(error)
 
 
-def _drawn(charts: dict[str, Chart], warn: Callable[[str], object] | None) -> dict[str, dict[str, str]]:
-    """A saved figure is headed by its note, so it says itself when it shows only some classes."""
+def _drawn(charts: dict[str, Chart], warn: Callable[[str], object] | None) -> dict[str, str]:
+    """Each chart as markup, or why there is none. A chart's own heading says when it shows only some classes."""
     try:
         svgs = pictures(list(charts.values()), "svg")
     except StclibError as error:
         if warn:
             warn(f"The report has its tables, but no charts. {error}")
-        return {name: {"problem": str(error)} for name in charts}
-    return {name: {"svg": svg.decode()} for name, svg in zip(charts, svgs, strict=True)}
+        return dict.fromkeys(charts, str(error))
+    return {name: Markup(svg.decode()) for name, svg in zip(charts, svgs, strict=True)}

@@ -1,7 +1,5 @@
 """A corpus and a set of settings, in a few words."""
 
-import pandas as pd
-
 from stclib.catalogue import CUSTOM
 from stclib.data.corpus import Corpus
 from stclib.settings import FORMULAS, Settings, changed_from_defaults, with_defaults
@@ -21,7 +19,3 @@ def settings_line(settings: Settings) -> str:
     )
     others = [f"{name} {shown(value)}" for name, value in changed.items() if name not in ("scheme", "classifier")]
     return ", ".join([settings.scheme, settings.classifier, *others])
-
-
-def settings_table(settings: Settings) -> pd.DataFrame:
-    return pd.DataFrame([(name, shown(value)) for name, value in vars(settings).items()], columns=["Setting", "Value"])
