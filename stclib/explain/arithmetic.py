@@ -105,10 +105,12 @@ class Arithmetic:
                 yield Quantity(node.text, value, REDUCERS[name], self._reduction(node))
             elif name in _BY_HAND:
                 yield Quantity(name, value, *_BY_HAND[name](self))
-            elif formula := described(name, self._settings.entropy).formula:
-                yield self._worked(name, definition(formula), value_of)._replace(value=value)
             else:
-                yield Quantity(name, value, described(name, self._settings.entropy).meaning)
+                record = described(name, self._settings.entropy)
+                if record.formula:
+                    yield self._worked(name, definition(record.formula), value_of)._replace(value=value)
+                else:
+                    yield Quantity(name, value, record.meaning)
 
     def _reduction(self, node: Node) -> str:
         """Equal values are gathered, since most classes of a large corpus lack the term alike."""
@@ -138,10 +140,10 @@ class Arithmetic:
             yield Quantity("edit", figure(factors["edit"]), "the factor that you gave this term")
         yield Quantity("product", figure(own), " · ".join(factors), " · ".join(map(_operand, factors.values())))
         summed = f"sqrt(Σ product² over its {counted(len(products), 'known term')})"
-        yield Quantity("length", figure(np.sqrt(squares)), summed, f"sqrt({figure(squares)})")
-        if squares:
-            division = f"{_operand(own)} / {figure(np.sqrt(squares))}"
-            yield Quantity("weight", figure(own / np.sqrt(squares)), "product / length", division)
+        length = np.sqrt(squares)
+        yield Quantity("length", figure(length), summed, f"sqrt({figure(squares)})")
+        if length:
+            yield Quantity("weight", figure(own / length), "product / length", f"{_operand(own)} / {figure(length)}")
         else:
             yield Quantity("weight", "0", "no term of this document carries weight")
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain, zip_longest
 
 import numpy as np
 import pandas as pd
@@ -42,10 +43,8 @@ class Change:
 
     def examples(self, count: int) -> list[int]:
         """Fixed and broken documents in turn, so that a few show both sides."""
-        fixed = self.fixed[:count].tolist()
-        broken = self.broken[:count].tolist()
-        ranked = sorted([*enumerate(fixed), *enumerate(broken)], key=lambda pair: pair[0])
-        return [place for _, place in ranked[:count]]
+        pairs = zip_longest(self.fixed[:count].tolist(), self.broken[:count].tolist())
+        return [place for place in chain.from_iterable(pairs) if place is not None][:count]
 
 
 def model_for(experiment: Experiment, settings: Settings, document: int) -> Model:

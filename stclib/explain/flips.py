@@ -3,7 +3,6 @@
 The training documents are weighted by the slider too, so the classifier is fitted again at each stop.
 """
 
-from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
 from itertools import pairwise
@@ -17,16 +16,16 @@ from stclib.catalogue import WEIGHTS
 from stclib.errors import StclibError
 from stclib.evaluation.experiment import Experiment
 from stclib.evaluation.folds import Folds
+from stclib.explain import frames
 from stclib.features.text.index import Index
 from stclib.features.weighting.evaluation import NotFinite
 from stclib.features.weighting.space import Embedded
 from stclib.model.prediction import UNLABELLED
 from stclib.model.training import TrainingSet
 from stclib.settings import Settings, Stage, stage_key
-from stclib.studies.tune import GRID, idle_weights
 from stclib.threads import Progress
 
-STOP_SPACING = 0.25
+STOP_SPACING = frames.STEP
 SLIDERS = WEIGHTS | {"meaning_weight": "Meaning"}
 
 
@@ -58,13 +57,14 @@ class ScoreCurves:
 
 
 def live_sliders(experiment: Experiment, settings: Settings) -> list[str]:
-    idle = idle_weights(settings, experiment.index(settings).zone_lengths)
-    return [name for name in SLIDERS if name not in idle and (name in WEIGHTS or settings.meaning)]
+    """Those that can change the result: the position sliders, and with an encoder its weight too."""
+    sliders = frames.live_sliders(experiment, settings)
+    return [*sliders, "meaning_weight"] if settings.meaning else sliders
 
 
 def stops(settings: Settings, slider: str) -> list[Settings]:
     """The slider's own stops, and its present value."""
-    values = sorted({*np.arange(0, GRID[-1] + STOP_SPACING, STOP_SPACING).tolist(), getattr(settings, slider)})
+    values = sorted({*np.arange(0, frames.HIGHEST + STOP_SPACING, STOP_SPACING).tolist(), getattr(settings, slider)})
     return [settings.replace(min_confidence=0, **{slider: value}) for value in values]
 
 
@@ -132,22 +132,17 @@ def flipped(experiment: Experiment, settings: Settings, slider: str, progress: P
     values = np.array([getattr(moved, slider) for moved in moves])
     tables = []
     for done, (folds, number) in enumerate(hiding):
-        predictions = []
-        for moved in moves:
-            predictions.append(np.full(len(folds.splits[number].test), UNLABELLED))
+        documents = folds.splits[number].test
+        classes = np.full((len(moves), len(documents)), UNLABELLED)
+        for row, moved in enumerate(moves):
             with _skipping_undefined(moved, settings, slider):
-                predictions[-1] = folds[number].predict(moved)
+                classes[row] = folds[number].predict(moved)
             if progress:
-                progress((done + len(predictions) / len(moves)) / len(hiding))
-        tables.append(_first_changes(predictions, values, folds.splits[number].test))
+                progress((done + (row + 1) / len(moves)) / len(hiding))
+        first_change = ((classes != classes[0]) & (classes != UNLABELLED)).argmax(axis=0)
+        then = classes[first_change, np.arange(len(documents))]
+        tables.append(pd.DataFrame({"now": classes[0], "value": values[first_change], "then": then}, documents))
     table = pd.concat(tables).sort_index()
     changed = table[table["now"] != table["then"]]
     changed = changed.assign(true=experiment.corpus.required_codes()[changed.index])
     return Flips(changed.sort_values("value", key=lambda value: abs(value - present), kind="stable"), len(table))
-
-
-def _first_changes(predictions: Sequence[np.ndarray], values: np.ndarray, documents: np.ndarray) -> pd.DataFrame:
-    classes = np.array(predictions)
-    first = ((classes != classes[0]) & (classes != UNLABELLED)).argmax(axis=0)
-    then = classes[first, np.arange(len(documents))]
-    return pd.DataFrame({"now": classes[0], "value": values[first], "then": then}, documents)
