@@ -87,7 +87,8 @@ class WeightTables:
 
     def top_terms(self, code: int, limit: int) -> pd.DataFrame:
         """`top_weights` as a table: term, weight."""
-        return pd.DataFrame(self.top_weights(code, limit).items(), columns=["term", "weight"]).astype({"weight": float})
+        top = self.top_weights(code, limit)
+        return pd.DataFrame({"term": list(top), "weight": list(top.values())})
 
     def of_class(self, code: int) -> pd.DataFrame:
         """Every term of a class. tf and the position parts are means over the documents that hold the term."""

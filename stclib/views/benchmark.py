@@ -19,8 +19,6 @@ from stclib.wording import p_value
 
 _ROW, _BAR_ROW = 22, 10  # pixels
 _NAME_LETTERS = 34
-
-
 _RECORD = ["Wins / ties / losses", "Difference", "p (Holm)", "Verdict"]
 
 

@@ -32,7 +32,7 @@ Parameters = ParamSpec("Parameters")
 PALETTE = ("#2a85c4", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#999933", "#aa4499", "#44aa99", "#8c8c8c")
 ACCENT, AGAINST, NEUTRAL = "#2a85c4", "#e07b28", "#8c93a0"
 INK = "currentColor"  # follows the page's text colour
-LABEL_LIMIT = 480  # pixels; `axis_labels` shortens names well before it
+LABEL_LIMIT = 480  # pixels; `_labelled_spec` shortens names well before it
 PICK = "pick"  # the name of a clickable chart's selection
 _UNLABELLED = ("description", "figure", "colour")  # columns that are never on an axis
 _FILE_WIDTH = 620
@@ -57,7 +57,7 @@ for spec in json.load(sys.stdin):
 @dataclass(frozen=True, eq=False)
 class Chart:
     name: str
-    columns: Columns | pd.DataFrame  # plain columns spare Home's charts the time that pandas takes
+    columns: Columns | pd.DataFrame  # plain columns spare a small chart the time that pandas takes
     spec: Spec
     height: int  # of the plot, without its axes
     width: int | None = None  # None fills the space there is
@@ -74,10 +74,8 @@ class Chart:
 
     def sized_spec(self) -> Spec:
         # Vega guesses the width of text, so the outermost labels need some slack.
-        spec = self._labelled_spec() | {
-            "height": self.height,
-            "padding": {"left": 4, "right": 12, "top": 2, "bottom": 2},
-        }
+        padding = {"left": 4, "right": 12, "top": 2, "bottom": 2}
+        spec = self._labelled_spec() | {"height": self.height, "padding": padding}
         if self.width:
             return spec | {"width": self.width, "autosize": {"type": "pad"}}
         return spec | {"autosize": {"type": "fit-x", "contains": "padding"}}
@@ -103,9 +101,15 @@ class Chart:
         return spec
 
     def _labelled_spec(self) -> Spec:
+        """The data keep the whole names, for clicks and tooltips. The short ones travel as values, never as code."""
         columns = (np.asarray(self.columns[name]) for name in self.columns if name not in _UNLABELLED)
-        names = {cell for column in columns if column.dtype.kind == "O" for cell in column.tolist()}
-        return with_short_labels(self.spec, sorted(name for name in names if isinstance(name, str)))
+        cells = {cell for column in columns if column.dtype.kind == "O" for cell in column.tolist()}
+        long = sorted(cell for cell in cells if isinstance(cell, str) and cell_len(cell) > TIGHT)
+        if not long:
+            return self.spec
+        lists = {"long_names": long, "tight_names": shortened(long, TIGHT), "roomy_names": shortened(long, ROOMY)}
+        params = [*self.spec.get("params", ()), *({"name": name, "value": value} for name, value in lists.items())]
+        return self.spec | {"params": params, "config": self.spec["config"] | {"axisDiscrete": {"labelExpr": _LABEL}}}
 
 
 def pictures(charts: Sequence[Chart], kind: str) -> list[bytes]:
@@ -161,16 +165,6 @@ def click(*fields: str) -> alt.Parameter:
     return alt.selection_point(name=PICK, fields=list(fields), toggle=False)
 
 
-def with_short_labels(spec: dict[str, Any], names: Sequence[str]) -> dict[str, Any]:
-    """The data keep the whole names, for clicks and tooltips. The short ones travel as values, never as code."""
-    long = [name for name in names if cell_len(name) > TIGHT]
-    if not long:
-        return spec
-    lists = {"long_names": long, "tight_names": shortened(long, TIGHT), "roomy_names": shortened(long, ROOMY)}
-    params = [*spec.get("params", ()), *({"name": name, "value": value} for name, value in lists.items())]
-    return spec | {"params": params, "config": spec["config"] | {"axisDiscrete": {"labelExpr": _LABEL}}}
-
-
 def shortened(names: Sequence[str], width: int) -> list[str]:
     """The start and the end of each name; where two would then be alike, the start and the place where they part."""
     short = {name: _ends(name, width) for name in names}
@@ -200,7 +194,7 @@ def _start(text: str, width: int) -> str:
     return set_cell_size(text, width).rstrip()
 
 
-def render(specs: list[dict[str, Any]], kind: str) -> list[bytes]:
+def render(specs: list[Spec], kind: str) -> list[bytes]:
     """In a process of its own: when vl-convert fails, it aborts its process."""
     command = [sys.executable, "-P", "-c", _WORKER, kind]
     worker = subprocess.run(command, input=json.dumps(_drawable(specs)).encode(), capture_output=True, check=False)

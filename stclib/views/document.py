@@ -54,6 +54,9 @@ class DocumentView:
         model = model_for(self._experiment, settings, self._document)
         embedded = model.space.embed(self._experiment.index(settings).rows(np.array([self._document])))
         best = model.decide(model.guesses_for(embedded, calibrated=False)).classes[0]
-        columns = np.flatnonzero(best > 0) if model.has_several_labels else [best] * int(best >= 0)
-        answer = listed([model.labels[column] for column in columns]) if len(columns) else "no label"
+        if model.has_several_labels:
+            given = [model.labels[column] for column in np.flatnonzero(best > 0)]
+        else:
+            given = [model.labels[best]] if best >= 0 else []
+        answer = listed(given) or "no label"
         return model.labels, score(model.linear, embedded.weighted(settings)).values[0], f"It gets {answer}."

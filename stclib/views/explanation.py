@@ -106,40 +106,55 @@ def shaded_document(
     `parts`, terms × blocks, are listed in each word's tooltip. Each zone is cut short after `characters`.
     """
     parts_by_term = {} if parts is None else parts.to_dict("index")
+    shown = _span_values(text, values)
+    strongest = max(map(abs, shown), default=0) or 1
+    outlined = {start + word for start in text.spans_of(chosen) for word in range(chosen.count(" ") + 1)}
+
+    def shaded_word(number: int, letters: str) -> str:
+        term = text.spans[number].term
+        value = shown[number]
+        kind = "word against" if value < 0 else "word"
+        if number in outlined:
+            kind += " chosen"
+        look = f"background:{against if value < 0 else colour}{round(_STRONGEST * abs(value) / strongest):02x}"
+        if term in unseen:
+            look += f";{_UNSEEN_LOOK}"
+        detail = "".join(f"; {name} {part:.4f}" for name, part in parts_by_term.get(term, {}).items())
+        return (
+            f'<span class="{kind}" style="{look}" data-term="{escape(term)}" '
+            f'title="{escape(term)}: {value:.4f}{detail}">{escape(letters)}</span>'
+        )
+
+    rows = []
+    for zone, source in enumerate(text.zones):
+        if not source:
+            continue
+        pieces = []
+        cursor = 0
+        for number, span in enumerate(text.spans):
+            if span.zone == zone and cursor < span.stop <= characters:
+                start = max(span.start, cursor)  # character pairs overlap
+                pieces += [escape(source[cursor:start]), shaded_word(number, source[start : span.stop])]
+                cursor = span.stop
+        pieces.append(escape(source[cursor:characters]))
+        if len(source) > characters:
+            pieces.append(" … (cut short here only)")
+        rows.append(
+            f'<div class="zone"><div class="zone-name">{ZONES[zone]}</div>'
+            f'<div class="zone-text" dir="auto">{"".join(pieces)}</div></div>'
+        )
+    return f'<div class="document">{"".join(rows)}</div>'
+
+
+def _span_values(text: MarkedText, values: Mapping[str, float]) -> list[float]:
+    """A word pair's value is shared by its words."""
     shown = [values.get(span.term, 0.0) for span in text.spans]
     for number, (first, second) in enumerate(pairwise(text.spans)):
-        if first.zone == second.zone:  # a word pair's value is shared by its words
+        if first.zone == second.zone:
             half = values.get(f"{first.term} {second.term}", 0.0) / 2
             shown[number] += half
             shown[number + 1] += half
-    strongest = max(map(abs, shown), default=0) or 1
-    outlined = {start + word for start in text.spans_of(chosen) for word in range(chosen.count(" ") + 1)}
-    pieces: list[list[str]] = [[] for _ in ZONES]
-    cursors = [0] * len(ZONES)
-    for number, (span, value) in enumerate(zip(text.spans, shown, strict=True)):
-        source = text.zones[span.zone]
-        cursor = cursors[span.zone]
-        if cursor < span.stop <= characters:
-            start = max(span.start, cursor)  # character pairs overlap
-            shade = f"{colour if value >= 0 else against}{round(_STRONGEST * abs(value) / strongest):02x}"
-            kind = "word against" if value < 0 else "word"
-            if number in outlined:
-                kind += " chosen"
-            look = f"background:{shade};{_UNSEEN_LOOK}" if span.term in unseen else f"background:{shade}"
-            detail = "".join(f"; {name} {part:.4f}" for name, part in parts_by_term.get(span.term, {}).items())
-            pieces[span.zone].append(
-                f'{escape(source[cursor:start])}<span class="{kind}" style="{look}" data-term="{escape(span.term)}" '
-                f'title="{escape(span.term)}: {value:.4f}{detail}">{escape(source[start : span.stop])}</span>'
-            )
-            cursors[span.zone] = span.stop
-    rows = [
-        f'<div class="zone"><div class="zone-name">{name}</div><div class="zone-text" dir="auto">{"".join(marked)}'
-        f"{escape(source[cursor:characters])}"
-        f"{' … (cut short here only)' if len(source) > characters else ''}</div></div>"
-        for name, source, marked, cursor in zip(ZONES, text.zones, pieces, cursors, strict=True)
-        if source
-    ]
-    return f'<div class="document">{"".join(rows)}</div>'
+    return shown
 
 
 def legend(colours: Mapping[str, str] | None = None, unseen: bool = False, *, counted: bool = False) -> str:

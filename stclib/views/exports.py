@@ -54,27 +54,25 @@ def guard_note(table: pd.DataFrame) -> str:
     )
 
 
-def xlsx_refusal(table: pd.DataFrame) -> str:
-    """Why Excel cannot hold the table whole, or ""."""
+def _check_fits_a_sheet(table: pd.DataFrame) -> None:
     if len(table) >= _SHEET_ROWS or table.shape[1] > _SHEET_COLUMNS:
-        return f"An Excel sheet holds {_SHEET_ROWS:,} rows and {_SHEET_COLUMNS:,} columns. Use CSV."
+        raise StclibError(f"An Excel sheet holds {_SHEET_ROWS:,} rows and {_SHEET_COLUMNS:,} columns. Use CSV.")
     texts = (cells.astype("str") for _, cells in table.items() if cells.dtype.kind not in "biuf")
     if any((cells.str.len() > _CELL_CHARACTERS).any() for cells in texts):
-        return f"An Excel cell holds {_CELL_CHARACTERS:,} characters, and a text here is longer. Use CSV."
-    return ""
+        raise StclibError(f"An Excel cell holds {_CELL_CHARACTERS:,} characters, and a text here is longer. Use CSV.")
 
 
 def xlsx(tables: pd.DataFrame | Mapping[str, pd.DataFrame]) -> bytes:
     """A sheet for each table. Text is stored as text, so it needs no guard."""
     import xlsxwriter
 
-    sheets, file = {"Sheet1": tables} if isinstance(tables, pd.DataFrame) else tables, io.BytesIO()
+    sheets = {"Sheet1": tables} if isinstance(tables, pd.DataFrame) else tables
+    file = io.BytesIO()
     with xlsxwriter.Workbook(file, {"in_memory": True, "nan_inf_to_errors": True}) as book:
         bold = book.add_format({"bold": True})
         time_formats = {kind: book.add_format({"num_format": code}) for kind, code in _TIME_FORMATS.items()}
         for name, table in sheets.items():
-            if refusal := xlsx_refusal(table):
-                raise StclibError(refusal)
+            _check_fits_a_sheet(table)
             sheet = book.add_worksheet(name)
             sheet.freeze_panes(1, 0)
             for column, (title, cells) in enumerate(table.items()):
@@ -99,10 +97,10 @@ def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> No
 
 def markdown(table: pd.DataFrame, bold: Collection[tuple[int, int]] = ()) -> str:
     """`bold` holds rows and columns."""
-    header, *rows = (
-        [f"**{cell}**" if (row, column) in bold else cell for column, cell in enumerate(map(_markdown_cell, cells))]
-        for row, cells in enumerate([table.columns, *table.to_numpy(object)], -1)
-    )
+    header = list(map(_markdown_cell, table.columns))
+    rows = [list(map(_markdown_cell, cells)) for cells in table.to_numpy(object)]
+    for row, column in bold:
+        rows[row][column] = f"**{rows[row][column]}**"
     return "".join(f"| {' | '.join(row)} |\n" for row in [header, ["---"] * len(header), *rows])
 
 

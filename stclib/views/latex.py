@@ -195,23 +195,17 @@ def _blocks(grid: list[list[str]], table: Table) -> Iterator[str]:
     """Each block repeats the header and the first column."""
     columns = list(zip(*grid, strict=True))
     is_text = [not all(map(_FIGURES.fullmatch, cells[1:])) for cells in columns]
-    most = [max(map(width, cells)) for cells in columns]
-    bodies = [max(map(width, cells[1:]), default=0) for cells in columns]
-    least = [
-        max(
-            width(cell) if row and not text else min(longest_word(cell), _LONGEST_WORD)
-            for row, cell in enumerate(cells)
-        )
-        for cells, text in zip(columns, is_text, strict=True)
-    ]
-    least[0] = max(least[0], min(most[0], _NAMES))
+    unwrapped = [max(map(width, cells)) for cells in columns]
+    unwrapped_bodies = [max(map(width, cells[1:]), default=0) for cells in columns]
+    least = list(map(_least_width, columns, is_text))
+    least[0] = max(least[0], min(unwrapped[0], _NAMES))
     for group in _column_groups(least):
-        widths = _widened({column: least[column] for column in group}, bodies, most)
-        header, *rows = (
-            " & ".join(_cell(cells[c], widths[c], is_text[c], row == 0, (row - 1, c) in table.bold) for c in group)
-            + r" \\"
-            for row, cells in enumerate(grid)
-        )
+        widths = _widened({column: least[column] for column in group}, unwrapped_bodies, unwrapped)
+        lines = []
+        for row, cells in enumerate(grid, -1):  # the header is row -1
+            shown = [_cell(cells[c], widths[c], is_text[c], row < 0, (row, c) in table.bold) for c in group]
+            lines.append(" & ".join(shown) + r" \\")
+        header, *rows = lines
         if table.summaries:
             rows[-table.summaries] = f"\\midrule {rows[-table.summaries]}"
         heights = [max(_lines(cells[column], widths[column]) for column in group) for cells in grid]
@@ -219,6 +213,13 @@ def _blocks(grid: list[list[str]], table: Table) -> Iterator[str]:
         for page in _runs(heights[1:], _LINES_ON_A_PAGE - heights[0]):
             body = [r"\toprule", header, r"\midrule", *(rows[row] for row in page), r"\bottomrule"]
             yield "\n".join([rf"\begin{{tabular}}{{@{{}}{layout}@{{}}}}", *body, r"\end{tabular}"])
+
+
+def _least_width(cells: Sequence[str], is_text: bool) -> float:
+    """A heading and text may wrap, and a figure may not."""
+    wrapping = cells if is_text else cells[:1]
+    figures = cells[len(wrapping) :]
+    return max([min(max(map(longest_word, wrapping)), _LONGEST_WORD), *map(width, figures)])
 
 
 def _widened(widths: dict[int, float], *goals: list[float]) -> dict[int, float]:

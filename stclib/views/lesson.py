@@ -280,69 +280,71 @@ def average_texts(lesson: Lesson) -> pd.DataFrame:
 
 STEPS = {
     "Count": LessonStep(
-        "**A word that a text repeats is probably what it is about.** So the first weight is just the count. "
+        sentence="**A word that a text repeats is probably what it is about.** So the first weight is just the count. "
         "Its flaw: little words such as “the” count as much as any.",
-        "weight = tf, the term frequency",
-        "tf",
-        count_bars,
-        _columns(tf="tf"),
-        _count,
+        formula="weight = tf, the term frequency",
+        column="tf",
+        picture=count_bars,
+        table=_columns(tf="tf"),
+        working=_count,
     ),
     "Rarity": LessonStep(
-        "**A word that is in every text cannot tell them apart.** So the count is multiplied by "
+        sentence="**A word that is in every text cannot tell them apart.** So the count is multiplied by "
         "the word's rarity, idf, which is almost 0 for such a word. This is **TF-IDF**.",
-        "weight = tf × idf, where idf = log10(N/n + 0.01) and n of the N labelled texts hold the word",
-        "tfidf",
-        holders_grid,
-        _columns(tf="tf", n="n", idf="idf", tfidf="TF-IDF"),
-        _rarity,
+        formula="weight = tf × idf, where idf = log10(N/n + 0.01) and n of the N labelled texts hold the word",
+        column="tfidf",
+        picture=holders_grid,
+        table=_columns(tf="tf", n="n", idf="idf", tfidf="TF-IDF"),
+        working=_rarity,
     ),
     "The log": LessonStep(
-        "**Saying a word three times does not make it three times as important.** A logarithm flattens the count, so "
-        "three times weighs only twice as much as once. This is **ITC**.",
-        "weight = log10(1 + tf) × idf",
-        "itc",
-        log_curve,
-        _columns(tf="tf", local="log10(1 + tf)", idf="idf", itc="ITC"),
-        _log,
+        sentence="**Saying a word three times does not make it three times as important.** A logarithm flattens the "
+        "count, so three times weighs only twice as much as once. This is **ITC**.",
+        formula="weight = log10(1 + tf) × idf",
+        column="itc",
+        picture=log_curve,
+        table=_columns(tf="tf", local="log10(1 + tf)", idf="idf", itc="ITC"),
+        working=_log,
     ),
     "Class entropy": LessonStep(
-        "**A word gains if it is in some of a class's texts, but not in all.** Entropy, h, measures that uncertainty: "
-        "0 for none or all, and highest near a third. This step and the next come from Li and Qu's paper. We had "
-        "its prose and not its equations, so E and P are reconstructed.",
-        "weight = ITC × E, where E = 1 + the highest h(p), and p is the share of a class's texts that hold the word",
-        "with_entropy",
-        entropy_curve,
-        _columns(itc="ITC", shares="p in each class", E="E", with_entropy="ITC × E"),
-        _entropy,
+        sentence="**A word gains if it is in some of a class's texts, but not in all.** Entropy, h, measures that "
+        "uncertainty: 0 for none or all, and highest near a third. This step and the next come from Li and Qu's "
+        "paper. We had its prose and not its equations, so E and P are reconstructed.",
+        formula="weight = ITC × E, where E = 1 + the highest h(p), and p is the share of a class's texts that hold "
+        "the word",
+        column="with_entropy",
+        picture=entropy_curve,
+        table=_columns(itc="ITC", shares="p in each class", E="E", with_entropy="ITC × E"),
+        working=_entropy,
     ),
     "Position": LessonStep(
-        "**A word counts more in the title, and when it is spread evenly through the text.** A word that occurs once "
-        "cannot be spread: its evenness, U, only says how near the middle it stands. This is **Improved ITC**.",
-        "weight = ITC × E × P, where P = 1 + Title (if the word is in the title) + a × U",
-        "raw_weight",
-        position_strip,
-        _columns(with_entropy="ITC × E", places="Stands at", U="U", P="P", raw_weight="Improved ITC"),
-        _position,
+        sentence="**A word counts more in the title, and when it is spread evenly through the text.** A word that "
+        "occurs once cannot be spread: its evenness, U, only says how near the middle it stands. "
+        "This is **Improved ITC**.",
+        formula="weight = ITC × E × P, where P = 1 + Title (if the word is in the title) + a × U",
+        column="raw_weight",
+        picture=position_strip,
+        table=_columns(with_entropy="ITC × E", places="Stands at", U="U", P="P", raw_weight="Improved ITC"),
+        working=_position,
     ),
     "Unit length": LessonStep(
-        "**A long text should not win by having more words.** So its weights are scaled until their squares add up "
-        "to 1. They now share a fixed total: when Title raises some, the others fall.",
-        "weight = Improved ITC / length, where length = sqrt(the sum of the squares)",
-        "weight",
-        share_bars,
-        _columns(raw_weight="Improved ITC", square="Its square", weight="Weight"),
-        _unit_length,
+        sentence="**A long text should not win by having more words.** So its weights are scaled until their squares "
+        "add up to 1. They now share a fixed total: when Title raises some, the others fall.",
+        formula="weight = Improved ITC / length, where length = sqrt(the sum of the squares)",
+        column="weight",
+        picture=share_bars,
+        table=_columns(raw_weight="Improved ITC", square="Its square", weight="Weight"),
+        working=_unit_length,
     ),
     "Cosine": LessonStep(
-        "**The text goes to the class that it is most like.** A class is the average of its texts, at length 1. "
-        "The cosine measures the likeness: 0 for no word in common, 1 for the same weights. "
+        sentence="**The text goes to the class that it is most like.** A class is the average of its texts, "
+        "at length 1. The cosine measures the likeness: 0 for no word in common, 1 for the same weights. "
         "Move Title to see it change.",
-        "cosine = the sum, over the words, of its weight in the text × its weight in the class",
-        "weight",
-        cosine_curves,
-        _cosine_table,
-        _cosine,
+        formula="cosine = the sum, over the words, of its weight in the text × its weight in the class",
+        column="weight",
+        picture=cosine_curves,
+        table=_cosine_table,
+        working=_cosine,
     ),
 }
 

@@ -89,9 +89,9 @@ class Overview:
             cells = [[[true, predicted] for predicted in [*codes, -1]] for true in codes]
             corner = "true ↓ got →"
             note = self._some_of(self._confused, "most confused")
-        turned = len(columns) * max(map(len, columns)) > _LETTERS_ACROSS
+        is_turned = len(columns) * max(map(len, columns)) > _LETTERS_ACROSS
         return part(
-            "matrix", frame, rows=rows, columns=columns, cells=cells, corner=corner, is_turned=turned, note=note
+            "matrix", frame, rows=rows, columns=columns, cells=cells, corner=corner, is_turned=is_turned, note=note
         )
 
     def top_terms(self, frame: Frame) -> Markup:
@@ -144,7 +144,7 @@ class Overview:
         frame = {}
         for (row, column), count in np.ndenumerate(counts):
             frame[f"cell-{row}-{column}"] = str(count) if count else ""
-            look = _shade(tints[row, column], strengths[row, column]) if count else _shade(NEUTRAL, 0.08)
+            look = _shade(str(tints[row, column]), strengths[row, column]) if count else _shade(NEUTRAL, 0.08)
             frame[f"cell-look-{row}-{column}"] = look
         return frame
 

@@ -146,13 +146,13 @@ def routing_report(experiment: Experiment, settings: Settings, progress: Progres
     target = settings.target_accuracy or USUAL_TARGET
     routed = experiment.routing(settings.replace(target_accuracy=target), progress=progress)
     return RoutingReport(
-        f"Routing at {target_text(target)} accuracy",
-        [routed.promise.summary, routed.delivery, threshold_source(experiment)],
-        promise_table(routed),
-        class_table(routed),
-        routing_chart(routed.model.ranked, target, routed.ranked),
-        reliability_chart(routed.tested),
-        reliability_text(routed.tested),
+        heading=f"Routing at {target_text(target)} accuracy",
+        sentences=[routed.promise.summary, routed.delivery, threshold_source(experiment)],
+        totals=promise_table(routed),
+        per_class=class_table(routed),
+        curve=routing_chart(routed.model.ranked, target, routed.ranked),
+        reliability=reliability_chart(routed.tested),
+        reliability_text=reliability_text(routed.tested),
     )
 
 

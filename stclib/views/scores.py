@@ -33,11 +33,17 @@ def f_score_bars(result: Result, limit: int) -> Chart:
     codes = weakest_classes(result, limit)
     names = label_names(result, codes).tolist()
     f1 = result.per_class["f1"].to_numpy()[codes]
-    figures = list(map(percent, f1))
     is_cut = np.count_nonzero(result.per_class["support"]) > limit
     note = f"The {limit} weakest of {len(result.labels):,} classes." if is_cut else ""
     return bar_chart(
-        "f-scores", "F-score", names, f1, colour=colours(codes), figures=figures, is_percent=True, note=note
+        "f-scores",
+        "F-score",
+        names,
+        f1,
+        colour=colours(codes),
+        figures=list(map(percent, f1)),
+        is_percent=True,
+        note=note,
     )
 
 

@@ -13,6 +13,7 @@ from stclib.views.shapes import ZOOMED, dots
 from stclib.wording import capitalised, counted, percent, span
 
 _SHAPES = ("circle", "square", "triangle-up", "diamond", "cross", "triangle-down")
+_ROUND_SIZES = [step * 10**power for power in range(8) for step in (1, 2, 5)]
 
 
 @built_once
@@ -28,15 +29,13 @@ def _by_size(title: str, selectors: tuple[str, ...]) -> alt.TopLevelMixin:
                 "terms:Q",
                 title="Terms kept (log scale)",
                 scale=alt.Scale(type="log", nice=False, padding=12),
-                axis=alt.Axis(
-                    grid=False, labelOverlap=True, values=[step * 10**power for power in range(8) for step in (1, 2, 5)]
-                ),
+                axis=alt.Axis(grid=False, labelOverlap=True, values=_ROUND_SIZES),
             ),
             y=alt.Y("f:Q", title=title, scale=ZOOMED, axis=zoomed_percent_axis()),
             color=alt.Color("selector:N", title=None, scale=colour, legend=alt.Legend(orient="top", columns=3)),
         )
     )
-    dots = lines.mark_point(filled=True, size=70, opacity=1).encode(
+    points = lines.mark_point(filled=True, size=70, opacity=1).encode(
         shape=alt.Shape("selector:N", title=None, scale=shape), tooltip="description:N"
     )
     # Faint by a field, since the legend would take on the mark's own opacity.
@@ -52,7 +51,7 @@ def _by_size(title: str, selectors: tuple[str, ...]) -> alt.TopLevelMixin:
         references.mark_rule(color=NEUTRAL, strokeDash=[5, 4], strokeWidth=1.5),
         names,
         lines.mark_line(aria=False),
-        dots,
+        points,
         ring,
     )
 
@@ -130,6 +129,5 @@ def clustering_line(found: Clustering) -> str:
     line = f"{counted(len(found.assignments), 'document')} in {counted(len(found.clusters), 'cluster')}."
     if not found.scores:
         return line
-    return line + " Clustering F {f:.1%} (one cluster would give {baseline_f:.1%}), NMI {nmi:.3f}.".format(
-        **found.scores
-    )
+    f, baseline, nmi = found.scores["f"], found.scores["baseline_f"], found.scores["nmi"]
+    return f"{line} Clustering F {f:.1%} (one cluster would give {baseline:.1%}), NMI {nmi:.3f}."

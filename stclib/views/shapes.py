@@ -26,9 +26,7 @@ from stclib.views.chart import (
 )
 
 ROW_HEIGHT = 24
-
 DENSEST = 0.72  # a cell's opacity, at which both themes' text still reads on it
-
 ZOOMED = alt.Scale(zero=False)
 
 
@@ -88,23 +86,14 @@ def class_bars(name: str, title: str, labels: Sequence[str], codes: np.ndarray, 
 
 @built_once
 def _histogram(title: str, count_title: str, marked: bool) -> alt.TopLevelMixin:
-    scale = alt.Scale(type="symlog") if marked else alt.Scale()
-    ticks = (
-        alt.Axis(values=[10**power for power in range(10)], labelExpr="format(datum.value, '~s')")
-        if marked
-        else alt.Axis(tickMinStep=1)
-    )
-    bars = (
-        base()
-        .mark_rect(color=NEUTRAL)
-        .encode(
-            x=alt.X("start:Q", title=title),
-            x2="stop:Q",
-            y=alt.Y("count:Q", title=count_title, scale=scale, axis=ticks),
-            y2=alt.datum(0),
-            tooltip="description:N",
-        )
-    )
+    scale = alt.Scale()
+    ticks = alt.Axis(tickMinStep=1)
+    if marked:
+        scale = alt.Scale(type="symlog")
+        ticks = alt.Axis(values=[10**power for power in range(10)], labelExpr="format(datum.value, '~s')")
+    x = alt.X("start:Q", title=title)
+    y = alt.Y("count:Q", title=count_title, scale=scale, axis=ticks)
+    bars = base().mark_rect(color=NEUTRAL).encode(x=x, x2="stop:Q", y=y, y2=alt.datum(0), tooltip="description:N")
     rule = alt.Chart().mark_rule(color=AGAINST, strokeWidth=2).encode(x="max(mark):Q")
     return alt.layer(bars, rule) if marked else alt.layer(bars)
 

@@ -51,8 +51,6 @@ _BASELINES = {
     ENCODER: "logistic regression on the sentence encoder's vectors",
     MAJORITY: "every text in the largest class",
 }
-
-
 _SLIDERS = live_weights(Settings())
 
 MIMES = {
