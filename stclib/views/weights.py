@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
 from stclib.views.chart import Chart, colours
@@ -19,7 +20,10 @@ def document_bars(table: pd.DataFrame, code: int) -> Chart:
     """Bars for `weight`, ticks for `flat`: the weight with every position weight at 0."""
     weights = table["weight"].to_numpy()
     flat = table["flat"].to_numpy()
-    figures = [f"{now:.3f} ({at_zero:.3f} at 0)" for now, at_zero in zip(weights, flat, strict=True)]
+    figures = [
+        f"{now:.3f}" if np.isnan(at_zero) else f"{now:.3f} ({at_zero:.3f} at 0)"  # a formula may divide by a slider
+        for now, at_zero in zip(weights, flat, strict=True)
+    ]
     terms = table["term"].tolist()
     return bar_chart("document-weights", "Weight", terms, weights, colour=colours(code), figures=figures, ticks=flat)
 
