@@ -3,7 +3,7 @@ import pytest
 
 from stclib import Settings
 from stclib.explain.weight_tables import WeightTables
-from tests.made import experiment_on
+from tests.made import experiment_on, random_frame
 
 
 @pytest.mark.parametrize("scheme", ["improved-itc", "tfidf"])
@@ -22,3 +22,12 @@ def test_a_class_leads_with_what_sets_it_apart(scheme):
     assert (every.index[0], every.index[-1]) == ("bank", "will")
     assert every.drop("will").is_monotonic_decreasing
     assert tables.top_terms(0, 5)["term"].tolist() == every.index[:5].tolist()
+
+
+def test_the_top_terms_are_the_first_of_the_whole_table_at_any_limit_and_with_ties():
+    settings = Settings(scheme="custom", local_formula="1", global_formula="1")
+    tables = WeightTables(experiment_on(random_frame(0, 30)).whole_set(settings), settings)
+    every = tables.of_class(0)
+    assert every["weight"].duplicated().any()
+    for limit in range(len(every) + 2):
+        assert list(tables.top_weights(0, limit)) == every["term"].tolist()[:limit]
