@@ -212,7 +212,7 @@ def calibrate(
         centroids = centroid(space.embed(fitted.index).compact_vectors(settings), fitted.codes, fitted.weights)
     temperature = held.temperature
     if temperature == Temperature():  # nothing was held out, so a probability can only follow the scores' own scale
-        scores = linear.compact_scores(space.embed(fitted.index).compact_vectors(settings))
+        scores = linear.scores(space.embed(fitted.index).compact_vectors(settings))
         temperature = Temperature(scale=float(scores.std(axis=1).mean()) or 1, doubt=1 / (data.size + 2))
     rare = np.full(len(held.true), -1)
     if data.is_rare.any():

@@ -58,14 +58,10 @@ class Linear:
     def products(self, vectors: sparse.csr_array) -> np.ndarray:
         return dense(vectors @ self._fastest)
 
-    def scores(self, vectors: sparse.csr_array) -> np.ndarray:
+    def scores(self, vectors: Vectors) -> np.ndarray:
         """Documents × classes."""
-        return self.products(vectors) + self.intercepts
-
-    def compact_scores(self, vectors: Vectors) -> np.ndarray:
-        """As `scores`, without joining the words and the meaning into one matrix."""
         if not isinstance(vectors, Joined):
-            return self.scores(vectors)
+            return self.products(vectors) + self.intercepts
         words = vectors.words.shape[1]
         of_meaning = vectors.meaning @ dense(self._fastest[words:]).astype(np.float32)
         return dense(vectors.words @ self._fastest[:words]) + vectors.scales[:, None] * of_meaning + self.intercepts

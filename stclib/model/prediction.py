@@ -56,68 +56,55 @@ def score(linear: Linear, documents: Weighted) -> Scores:
 
 
 def choose(scores: Scores, probabilities: np.ndarray | None = None) -> Guesses:
-    choice = _choose_class if scores.rule is Rule.ONE else _choose_set
-    return choice(scores, probabilities)
+    values, has_evidence, rule = scores
+    best, runner_up, confidence = _best_classes(values) if rule is Rule.ONE else _best_sets(values, rule)
+    guesses = Guesses(best=withheld(best, ~has_evidence), confidence=np.where(has_evidence, confidence, np.nan))
+    if probabilities is None:
+        return guesses
+    return guesses._replace(
+        probability=np.where(has_evidence, _probability_of(best, probabilities, rule), np.nan),
+        runner_up=withheld(runner_up, ~has_evidence),
+        runner_up_probability=np.where(has_evidence, _probability_of(runner_up, probabilities, rule), np.nan),
+    )
 
 
-def _choose_class(scores: Scores, probabilities: np.ndarray | None) -> Guesses:
-    """Each text's best class. Ties go to the first."""
-    best = scores.values.argmax(axis=1)
-    rows = np.arange(len(best))
-    others = scores.values.copy()
+def _best_classes(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each text's best class, its runner-up, and the lead. Ties go to the first."""
+    rows = np.arange(len(scores))
+    best = scores.argmax(axis=1)
+    others = scores.copy()
     others[rows, best] = -np.inf
-
-    def if_evidence(values: np.ndarray, otherwise: float) -> np.ndarray:
-        return np.where(scores.has_evidence, values, otherwise)
-
-    lead = scores.values[rows, best] - others.max(axis=1)
-    guesses = Guesses(best=if_evidence(best, UNLABELLED), confidence=if_evidence(lead, np.nan))
-    if probabilities is None:
-        return guesses
     runner_up = others.argmax(axis=1)
-    return guesses._replace(
-        probability=if_evidence(probabilities[rows, best], np.nan),
-        runner_up=if_evidence(runner_up, UNLABELLED),
-        runner_up_probability=if_evidence(probabilities[rows, runner_up], np.nan),
-    )
+    return best, runner_up, scores[rows, best] - others[rows, runner_up]
 
 
-def _choose_set(scores: Scores, probabilities: np.ndarray | None) -> Guesses:
-    """Each text's labels. The runner-up is the same set with its closest decision turned."""
-    values = scores.values
-    rows = np.arange(len(values))
-    best = values > 0
-    margins = np.abs(values)
-    if scores.rule is Rule.AT_LEAST_ONE:
-        first = values.argmax(axis=1)
+def _best_sets(scores: np.ndarray, rule: Rule) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each text's labels, the same set with its closest decision turned, and how close that decision is."""
+    rows = np.arange(len(scores))
+    best = scores > 0
+    margins = np.abs(scores)
+    if rule is Rule.AT_LEAST_ONE:
+        first, second, lead = _best_classes(scores)
         best[rows, first] = True
-        others = values.copy()
-        others[rows, first] = -np.inf
         # A text's only label cannot be dropped, but it can give way to the next.
-        margins[rows, first] = np.where(best.sum(axis=1) == 1, values[rows, first] - others.max(axis=1), np.inf)
-
-    def if_evidence(figures: np.ndarray) -> np.ndarray:
-        return np.where(scores.has_evidence, figures, np.nan)
-
-    def chance_of(sets: np.ndarray, chances: np.ndarray) -> np.ndarray:
-        """As if the labels were independent."""
-        chance = np.where(sets, chances, 1 - chances).prod(axis=1)
-        if scores.rule is Rule.AT_LEAST_ONE:
-            chance = np.minimum(1, chance / np.maximum(1 - (1 - chances).prod(axis=1), 1e-300))
-        return if_evidence(chance)
-
-    guesses = Guesses(best=withheld(best, ~scores.has_evidence), confidence=if_evidence(margins.min(axis=1)))
-    if probabilities is None:
-        return guesses
+        margins[rows, first] = np.where(best.sum(axis=1) == 1, lead, np.inf)
+    closest = margins.argmin(axis=1)
     runner_up = best.copy()
-    runner_up[rows, margins.argmin(axis=1)] ^= True
-    if scores.rule is Rule.AT_LEAST_ONE:
-        runner_up[rows, others.argmax(axis=1)] |= ~runner_up.any(axis=1)
-    return guesses._replace(
-        probability=chance_of(best, probabilities),
-        runner_up=withheld(runner_up, ~scores.has_evidence),
-        runner_up_probability=chance_of(runner_up, probabilities),
-    )
+    runner_up[rows, closest] ^= True
+    if rule is Rule.AT_LEAST_ONE:
+        runner_up[rows, second] |= ~runner_up.any(axis=1)
+    return best, runner_up, margins[rows, closest]
+
+
+def _probability_of(answers: np.ndarray, probabilities: np.ndarray, rule: Rule) -> np.ndarray:
+    """That each answer is right. For a set, as if the labels were independent."""
+    if rule is Rule.ONE:
+        return probabilities[np.arange(len(answers)), answers]
+    of_set = np.where(answers, probabilities, 1 - probabilities).prod(axis=1)
+    if rule is Rule.ANY:
+        return of_set
+    of_any_label = 1 - (1 - probabilities).prod(axis=1)
+    return np.minimum(1, of_set / np.maximum(of_any_label, 1e-300))
 
 
 def withheld(answers: np.ndarray, is_refused: np.ndarray) -> np.ndarray:

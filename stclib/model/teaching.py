@@ -85,7 +85,7 @@ class _Guesser:
             return _scores(TrainingSet(self._index.rows(known), classes[known]), self._index, settings)
         # One text a class shows nothing of which words tell classes apart.
         weights = (classes >= 0).astype(float)
-        return centroid(self._vectors, np.maximum(classes, 0), weights).compact_scores(self._vectors)
+        return centroid(self._vectors, np.maximum(classes, 0), weights).scores(self._vectors)
 
     def guesses(self, classes: np.ndarray, first_scores: np.ndarray) -> np.ndarray:
         """`classes` with the surest guesses filled in."""
@@ -135,4 +135,4 @@ def _is_worse(true: np.ndarray, *, before: np.ndarray, after: np.ndarray) -> boo
 
 def _scores(training: TrainingSet, index: Index, settings: Settings) -> np.ndarray:
     vectors = training.embedded(settings).space.embed(index).compact_vectors(settings)
-    return training.classifier(settings).compact_scores(vectors)
+    return training.classifier(settings).scores(vectors)
