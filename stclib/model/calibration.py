@@ -18,9 +18,9 @@ from stclib.errors import StclibError
 from stclib.features.weighting.space import Space, Weighted
 from stclib.features.weighting.statistics import inverse
 from stclib.model.classifiers import Linear, Rule, centroid
-from stclib.model.learner import TrainingData, held_out_scores, stand_in
+from stclib.model.learner import TrainingData, held_out_scores
 from stclib.model.pool import Examples
-from stclib.model.prediction import Guesses, Scores, choose, join_scores, matches
+from stclib.model.prediction import Guesses, Scores, choose, matches
 from stclib.model.routing import Ranked
 from stclib.model.thresholds import Sigmoid, fit_sigmoid
 from stclib.model.training import own_centroids
@@ -52,7 +52,8 @@ class Temperature(NamedTuple):
 def probabilities(scores: np.ndarray, temperature: Temperature) -> np.ndarray:
     spreads = np.maximum(scores.std(axis=1, keepdims=True) / temperature.least_spread, 1)
     chances = softmax(scores / (temperature.scale * spreads**temperature.power), axis=1)
-    top, even = chances.max(axis=1, keepdims=True), 1 / scores.shape[1]
+    top = chances.max(axis=1, keepdims=True)
+    even = 1 / scores.shape[1]
     excess = np.maximum(0, top - (1 - temperature.doubt)) * inverse(top - even)
     return chances + excess * (even - chances)
 
@@ -74,7 +75,7 @@ def fit_temperature(scores: np.ndarray, true: np.ndarray) -> Temperature:
     """
     from scipy.optimize import minimize
 
-    spreads = scores.std(axis=1) if len(scores) else np.zeros(0)
+    spreads = scores.std(axis=1)
     if not spreads.any():
         return Temperature()
     least = float(np.quantile(spreads[spreads > 0], _LEAST_SPREAD_QUANTILE))
@@ -107,7 +108,7 @@ class OutOfFold:
     scores: np.ndarray
     has_evidence: np.ndarray
     cosines: np.ndarray  # to the nearest class centroid
-    rule: Rule = Rule.ONE
+    rule: Rule
 
     @cached_property
     def guesses(self) -> Guesses:
@@ -129,29 +130,17 @@ def out_of_fold(
     """On the folds of `Splitter.out_of_fold`. Only rows with given labels are held out."""
     counts = data.index.matrix(data.index.tf)
     splits = data.splitter.out_of_fold(counts, sample=sample, folds=DEFAULT_FOLDS if data.has_unlabelled else None)
-    tested = [np.zeros(0, int)]
-    scores = [Scores(np.zeros((0, len(data.classes))), np.zeros(0, bool))]
-    cosines = [np.zeros(0)]
-    for done, split in enumerate(splits, 1):
-        if found := held_out_scores(data, stand_in(data, split), split.test, settings):
-            tested.append(split.test)
-            scores.append(found[0])
-            cosines.append(found[1])
-        if progress:
-            progress(done / len(splits))
-    documents = np.concatenate(tested)
-    order = np.argsort(documents)
-    joined = join_scores(scores)
-    if data.needs_shifts(settings):
-        joined.values[:] += data.shifts(joined, data.columns[documents])
+    held = held_out_scores(data, splits, settings, progress=progress)
+    shifts = data.shifts(held) if data.needs_shifts(settings) else 0
+    order = np.argsort(held.rows)
     return OutOfFold(
         codes=data.classes,
         class_shares=data.sizes[data.classes] / max(1, data.size),
-        documents=documents[order],
-        true=data.columns[documents[order]],
-        scores=joined.values[order],
-        has_evidence=joined.has_evidence[order],
-        cosines=np.concatenate(cosines)[order],
+        documents=held.rows[order],
+        true=data.columns[held.rows[order]],
+        scores=held.scores.values[order] + shifts,
+        has_evidence=held.scores.has_evidence[order],
+        cosines=held.cosines[order],
         rule=Rule.for_labels(data.codes),
     )
 

@@ -1,7 +1,9 @@
 """The one way from labelled rows to a fit: the pool teaches, and inner folds place the decision."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,6 +19,7 @@ from stclib.model.teaching import taught
 from stclib.model.thresholds import fit_thresholds
 from stclib.model.training import TrainingSet
 from stclib.settings import Settings
+from stclib.threads import Progress
 
 _KEPT_FOLD_ENTRIES = 150_000  # up to here, the inner folds are kept for the next slider move
 
@@ -81,12 +84,14 @@ class TrainingData:
     def needs_shifts(self, settings: Settings) -> bool:
         return self.codes.ndim == 2 or (settings.rare_shift and bool(self.is_rare.any()))
 
-    def shifts(self, held_out: Scores, true: np.ndarray) -> np.ndarray:
-        """What to add to the scores of `classes`, judging by held-out rows and their `columns`."""
+    def shifts(self, held: "HeldOut") -> np.ndarray:
+        """What to add to the scores of `classes`, judging by the held-out rows that have evidence."""
+        counted = held.scores.has_evidence
+        scores = held.scores.values[counted]
+        true = self.columns[held.rows[counted]]
         if self.codes.ndim == 1:
-            return fit_shifts(held_out, true, self.is_rare)
-        counted = held_out.has_evidence
-        return -fit_thresholds(held_out.values[counted], true[counted], Rule.for_labels(self.codes))
+            return fit_shifts(scores, true, self.is_rare)
+        return -fit_thresholds(scores, true, Rule.for_labels(self.codes))
 
     @property
     def _named(self) -> np.ndarray:
@@ -147,24 +152,46 @@ def _for_folds(data: TrainingData, guessed: int) -> TrainingData:
     return data if guessed or data.pool is None else replace(data, pool=data.pool.without_rows())
 
 
-def stand_in(data: TrainingData, split: Split) -> Learner:
-    return Learner(data.within(split), data.size)
+class HeldOut(NamedTuple):
+    """The test rows of some inner folds, one fold after another, each scored by a model fitted without it."""
+
+    rows: np.ndarray
+    scores: Scores  # for the data's classes, before any shift
+    cosines: np.ndarray  # to the nearest class centroid
 
 
 def held_out_scores(
-    data: TrainingData, fold: Learner, rows: np.ndarray, settings: Settings
-) -> tuple[Scores, np.ndarray] | None:
-    """These rows' scores for the data's classes, and their cosines to the nearest centroid; None if the fold fails.
+    data: TrainingData,
+    splits: list[Split],
+    settings: Settings,
+    *,
+    kept: Cache[Learner] | None = None,
+    progress: Progress | None = None,
+) -> HeldOut:
+    """`kept` holds the folds' learners for a later call with the same splits.
 
-    It can fail where all the rows do not: one class or no term is left, or a formula is not finite.
+    A fold can fail where all the rows do not: one class or no term is left, or a formula is not finite. Its rows are
+    left out.
     """
-    try:
-        training = fold.training(settings)
-        linear, centroids = training.classifier_and_centroids(settings)
-        test = training.embedded(settings).space.embed(data.index.rows(rows)).weighted(settings)
-    except StclibError:
-        return None
-    return training.scores_for(data.classes, linear, test), centroids.scores(test.vectors).max(axis=1)
+    kept = kept or Cache(0)
+    rows = [np.zeros(0, int)]
+    scores = [Scores(np.zeros((0, len(data.classes))), np.zeros(0, bool))]
+    cosines = [np.zeros(0)]
+    for number, split in enumerate(splits):
+        with suppress(StclibError):
+            training = kept.get(number, partial(_stand_in, data, split)).training(settings)
+            linear, centroids = training.classifier_and_centroids(settings)
+            test = training.embedded(settings).space.embed(data.index.rows(split.test)).weighted(settings)
+            rows.append(split.test)
+            scores.append(training.scores_for(data.classes, linear, test))
+            cosines.append(centroids.scores(test.vectors).max(axis=1))
+        if progress:
+            progress((number + 1) / len(splits))
+    return HeldOut(np.concatenate(rows), join_scores(scores), np.concatenate(cosines))
+
+
+def _stand_in(data: TrainingData, split: Split) -> Learner:
+    return Learner(data.within(split), final_size=data.size)
 
 
 class _Shifts:
@@ -187,11 +214,4 @@ class _Shifts:
         data = self._data
         if not data.needs_shifts(settings):
             return np.zeros(len(data.classes))
-        tested = [np.zeros(0, int)]
-        scores = [Scores(np.zeros((0, len(data.classes))), np.zeros(0, bool))]
-        for number, split in enumerate(self._splits):
-            fold = self._folds.get(number, partial(stand_in, data, split))
-            if found := held_out_scores(data, fold, split.test, settings):
-                tested.append(split.test)
-                scores.append(found[0])
-        return data.shifts(join_scores(scores), data.columns[np.concatenate(tested)])
+        return data.shifts(held_out_scores(data, self._splits, settings, kept=self._folds))

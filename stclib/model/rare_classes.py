@@ -2,8 +2,6 @@
 
 import numpy as np
 
-from stclib.model.prediction import Scores
-
 _TIMES_SMALLER = 5  # than the mean of the other classes: of two classes, under a sixth of the documents
 _FEW_CLASSES = 5
 _DOMINANT_SHARE = 2 / 3
@@ -25,11 +23,10 @@ def rare_classes(sizes: np.ndarray) -> np.ndarray:
     return (sizes >= fewest) & (_TIMES_SMALLER * sizes < mean_of_others)
 
 
-def fit_shifts(held_out: Scores, true: np.ndarray, is_rare: np.ndarray) -> np.ndarray:
+def fit_shifts(scores: np.ndarray, true: np.ndarray, is_rare: np.ndarray) -> np.ndarray:
     """What to add to each class's score, so that each rare class wins as many held-out texts as it has."""
     shifts = np.zeros(len(is_rare))
-    scores = held_out.values[held_out.has_evidence]
-    sizes = np.bincount(true[held_out.has_evidence], minlength=len(is_rare))
+    sizes = np.bincount(true, minlength=len(is_rare))
     for _ in range(_PASSES):
         for rare in np.flatnonzero(is_rare & (sizes > 0)):
             leads = scores[:, rare] - np.delete(scores + shifts, rare, axis=1).max(axis=1)
