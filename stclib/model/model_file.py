@@ -32,9 +32,6 @@ FILE_FORMAT = "stclib-model"
 FILE_VERSION = 3
 HEADER = "model.json"
 
-# How a version 1 model differs, as the header entries that it lacks. It has no lists of evidence words either.
-_VERSION_1 = {"tokeniser": 1, "pystemmer": "", "calibration": None, "cuts_long_words": False}
-
 _SPARSE_PARTS = ("data", "indices", "indptr")
 _EVIDENCE_LISTS = tuple(field.name for field in fields(Evidence))
 _HELD_OUT_ARRAYS = ("probability", "confidence", "right", "cosines")
@@ -55,6 +52,7 @@ def model_bytes(model: Model) -> bytes:
         "pystemmer": model.pystemmer,
         "calibration": None,
         "terms": space.vocabulary.names(),
+        "restores_accents": len(space.accents.bare) > 0,
     }
     arrays = {
         "mean_zone_lengths": space.mean_zone_lengths,
@@ -62,7 +60,6 @@ def model_bytes(model: Model) -> bytes:
         "coefficients": model.linear.coefficients,
         "intercepts": model.linear.intercepts,
     }
-    header["restores_accents"] = len(space.accents.bare) > 0
     if space.evidence is not None:
         for name in _EVIDENCE_LISTS:
             header[name] = getattr(space.evidence, name).names()
@@ -138,6 +135,17 @@ def load_model(source: str | Path | IO[bytes], *, meaning: str | Path | None = N
     return replace(model, settings=model.settings.replace(meaning=str(meaning)))
 
 
+def _migrated(header: dict[str, Any]) -> dict[str, Any]:
+    """With the entries that an earlier version lacks. Version 1 has no lists of evidence words either."""
+    if header["version"] < 2:
+        header |= {"tokeniser": 1, "pystemmer": "", "calibration": None, "cuts_long_words": False}
+    if header["version"] < 3:
+        header |= {"settings": from_version_2(header["settings"]), "rule": Rule.ONE, "restores_accents": False}
+        if header["calibration"]:
+            header["calibration"] |= {"rare_classes": []}
+    return header
+
+
 class _Archive:
     """Checks what it hands out, and raises ValueError, KeyError or TypeError for damage."""
 
@@ -149,10 +157,8 @@ class _Archive:
             header: Any = json.loads(members.read(HEADER)) if HEADER in members.namelist() else None
         except RecursionError:
             raise ValueError(f"its {HEADER} is nested far more deeply than any model's") from None
-        self.header: Any = header
         check_format(header, FILE_FORMAT, FILE_VERSION, "model")
-        if self.header["version"] == 1:
-            self.header |= _VERSION_1
+        self.header = _migrated(header)
 
     def names(self, key: str) -> list[str]:
         names = self.header[key]
@@ -189,9 +195,9 @@ class _Archive:
 
 def _read_model(archive: _Archive) -> Model:
     header = archive.header
-    settings = Settings.from_dict(header["settings"] if header["version"] >= 3 else from_version_2(header["settings"]))
+    settings = Settings.from_dict(header["settings"])
     labels = archive.names("labels")
-    rule = Rule(header["rule"]) if header["version"] >= 3 else Rule.ONE
+    rule = Rule(header["rule"])
     if len(labels) < (2 if rule is Rule.ONE else 1):
         raise ValueError("it needs two or more labels")
     reading = dict(header["reading"])
@@ -234,7 +240,7 @@ def _read_space(archive: _Archive, settings: Settings) -> Space:
     if "function_words" in header:
         evidence = Evidence(**{name: archive.vocabulary(name) for name in _EVIDENCE_LISTS})
     accents = NO_ACCENTS
-    if evidence and header["version"] >= 3 and header["restores_accents"]:
+    if evidence and header["restores_accents"]:
         accents = Accents.of(terms, evidence.masked_words)
     return Space(
         words=Words(terms, archive.array("term_weights", (len(terms),))),
@@ -265,12 +271,12 @@ def _read_calibration(archive: _Archive, settings: Settings, linear: Linear) -> 
     centroids = own_centroids(linear, settings)
     if centroids is None:
         centroids = Linear(archive.matrix("centroids", (features, classes)), np.zeros(classes))
-    held_out = {name: archive.array(f"held_out_{name}", (header["held_out"],)) for name in _HELD_OUT_ARRAYS}
+    shape = (header["held_out"],)
+    held_out = {name: archive.array(f"held_out_{name}", shape) for name in _HELD_OUT_ARRAYS}
     is_earlier = archive.header["version"] < 3
     for name, value in _SINCE_VERSION_3.items():
-        shape = (header["held_out"],)
         held_out[name] = np.full(shape, value) if is_earlier else archive.array(f"held_out_{name}", shape)
-    rare_classes: tuple[int, ...] = () if is_earlier else tuple(header["rare_classes"])
+    rare_classes = tuple(header["rare_classes"])
     if not all(type(column) is int and 0 <= column < classes for column in rare_classes):
         raise ValueError("its rare classes are not among its labels")
     return Calibration(
