@@ -10,7 +10,7 @@ from stclib.evaluation.experiment import Experiment
 from stclib.features.text.index import Index
 from stclib.model.explanation import Explanation
 from stclib.model.model import Model, fit_model
-from stclib.model.prediction import Guesses
+from stclib.model.prediction import Guesses, guess
 from stclib.settings import Settings
 from stclib.threads import slices
 
@@ -39,8 +39,9 @@ def advice_on(adviser: Model | None, index: Index, rows: np.ndarray) -> pd.DataF
         return pd.DataFrame({"suggested": "", "probability": np.nan, "margin": np.nan}, index=rows)
     parts = []
     for block in slices(len(rows), _BLOCK_TEXTS):
-        embedded = adviser.space.embed(index.rows(rows[block]))
-        parts.append(advice_from(adviser.guesses_for(embedded, calibrated=True), adviser.labels))
+        documents = adviser.space.embed(index.rows(rows[block])).weighted(adviser.settings)
+        guesses = guess(adviser.linear, documents, adviser.calibration().probabilities)
+        parts.append(advice_from(guesses, adviser.labels))
     return pd.concat(parts).set_axis(pd.Index(rows))
 
 

@@ -1,5 +1,7 @@
 """Links between texts that are alike, and the texts that those links leave far from every labelled one."""
 
+import math
+
 import numpy as np
 from scipy import sparse
 
@@ -23,7 +25,7 @@ def neighbour_links(vectors: Vectors, progress: Progress) -> sparse.csr_array:
     count = words.shape[0]
     meaning = _centred_meaning(vectors) if isinstance(vectors, Joined) else np.zeros((count, 0), np.float32)
     sources, targets = [], []
-    blocks = -(-count // _ROWS_COMPARED)
+    blocks = math.ceil(count / _ROWS_COMPARED)
     for number in range(blocks):
         block = np.arange(number, count, blocks)
         rows, neighbours = _neighbours(*_nearest(words[block], meaning[block]))
@@ -51,12 +53,17 @@ def _centred_meaning(vectors: Joined) -> np.ndarray:
 
 def _nearest(words: sparse.csr_array, meaning: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each row's candidates for a neighbour, and its cosines to them."""
+    from sklearn.utils.extmath import safe_sparse_dot
+
     count = words.shape[0]
     wanted = min(_CANDIDATES, count)
     columns = words.T.tocsr()
     candidates, their_cosines = [], []
     for part in slices(count, _ROWS_AT_ONCE):
-        cosines = (words[part] @ columns).toarray() + meaning[part] @ meaning.T
+        # Most pairs share a piece of a word, so a sparse product would take far longer.
+        cosines = safe_sparse_dot(words[part], columns, dense_output=True)
+        if meaning.size:
+            cosines += meaning[part] @ meaning.T
         np.fill_diagonal(cosines[:, part], 0)
         nearest = np.argpartition(-cosines, wanted - 1, axis=1)[:, :wanted]
         candidates.append(nearest)
