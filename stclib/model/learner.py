@@ -174,20 +174,22 @@ def held_out_scores(
     left out.
     """
     kept = kept or Cache(0)
-    rows = [np.zeros(0, int)]
-    scores = [Scores(np.zeros((0, len(data.classes))), np.zeros(0, bool))]
-    cosines = [np.zeros(0)]
+    no_scores = Scores(np.zeros((0, len(data.classes))), np.zeros(0, bool))
+    parts = [HeldOut(np.zeros(0, int), no_scores, np.zeros(0))]
     for number, split in enumerate(splits):
         with suppress(StclibError):
-            training = kept.get(number, partial(_stand_in, data, split)).training(settings)
-            linear, centroids = training.classifier_and_centroids(settings)
-            test = training.embedded(settings).space.embed(data.index.rows(split.test)).weighted(settings)
-            rows.append(split.test)
-            scores.append(training.scores_for(data.classes, linear, test))
-            cosines.append(centroids.scores(test.vectors).max(axis=1))
+            parts.append(_scored(data, kept.get(number, partial(_stand_in, data, split)), split.test, settings))
         if progress:
             progress((number + 1) / len(splits))
+    rows, scores, cosines = zip(*parts, strict=True)
     return HeldOut(np.concatenate(rows), join_scores(scores), np.concatenate(cosines))
+
+
+def _scored(data: TrainingData, fold: Learner, rows: np.ndarray, settings: Settings) -> HeldOut:
+    training = fold.training(settings)
+    linear, centroids = training.classifier_and_centroids(settings)
+    test = training.embedded(settings).space.embed(data.index.rows(rows)).weighted(settings)
+    return HeldOut(rows, training.scores_for(data.classes, linear, test), centroids.scores(test.vectors).max(axis=1))
 
 
 def _stand_in(data: TrainingData, split: Split) -> Learner:
