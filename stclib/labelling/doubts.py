@@ -76,7 +76,7 @@ def _ranked_doubts(experiment: Experiment, settings: Settings, progress: Progres
     labels = tuple(corpus.labels[code] for code in held.codes)
     table = pd.DataFrame({"row": corpus.rows[documents], "label": corpus.label_names(documents)}, index=documents)
     if corpus.has_separate_labels:
-        return table.join(_doubted_labels(held, labels).set_axis(pd.Index(judged))).pipe(_least_probable_first)
+        return _least_probable_first(table.join(_doubted_labels(held, labels).set_axis(pd.Index(judged))))
     advice = advice_from(held.guesses, labels).set_axis(pd.Index(judged))
     advice["own"] = held.probabilities[np.arange(len(judged)), held.true]
 

@@ -31,13 +31,14 @@ class LabelSession:
             self._indexes = experiment.indexes
             self._cuts = experiment.corpus.cuts
             self.queue = self.review = None
+        if choices != self._choices:
+            self._choices = choices
+            self.queue = self.review = None
         experiment.indexes = self._indexes  # new labels make a new experiment, but the texts are the same
         self.has_separate_labels = experiment.corpus.has_separate_labels
-        has_changed = choices != self._choices
-        self._choices = choices
-        if self.queue and (has_changed or self.queue.is_outdated(now)):
+        if self.queue and self.queue.is_outdated(now):
             self.queue = None
-        if self.review and (has_changed or self.review.is_outdated(now)):
+        if self.review and self.review.is_outdated(now):
             self.review = None
 
     def freezing(self, experiment: Experiment) -> LabelEdit:

@@ -113,7 +113,7 @@ def _varied(index: Index, pool: np.ndarray, known: np.ndarray, count: int) -> tu
         return pool[:0], pool
 
     plain = Settings(scheme="itc")
-    vectors = TrainingSet(part, None).embedded(plain).vectors(plain).astype(np.float32)
+    vectors = TrainingSet(part, None).embedded(plain, with_evidence=False).vectors(plain).astype(np.float32)
     to_sample = dense(vectors @ vectors[: len(sample)].T)
     cosines = to_sample[: len(sample)]
     np.fill_diagonal(cosines, 0)  # a text like no other is worth nothing

@@ -31,9 +31,9 @@ class Sorting:
         index = experiment.index(settings.replace(use_unlabelled=True))
         texts = embedded.space.embed(index.rows(rows)).weighted(settings)
         scores = training.scores_for(np.arange(len(corpus.labels)), training.classifier(settings), texts).values
-        is_chosen = (
-            scores > 0 if training.has_several_labels else scores.argmax(axis=1)[:, None] == np.arange(scores.shape[1])
-        )
+        is_chosen = scores > 0
+        if not training.has_several_labels:
+            is_chosen = scores.argmax(axis=1)[:, None] == np.arange(scores.shape[1])
         centroids = centroid(embedded.compact_vectors(settings), training.classes(), training.weights)
         return cls(
             experiment=experiment,

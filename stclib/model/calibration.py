@@ -180,10 +180,10 @@ class Calibration:
     def by_probability(self, labels: tuple[str, ...], min_confidence: float = 0) -> Ranked:
         sureness = np.where(self.confidence >= min_confidence, self.probability, np.nan)
         rare = {labels[column]: self.rare == column for column in self.rare_classes}
-        return Ranked(sureness, self.right, self.is_biased, rare, self.is_latest > 0)
+        return Ranked(sureness, self.right, is_biased=self.is_biased, rare=rare, is_latest=self.is_latest > 0)
 
     def by_confidence(self) -> Ranked:
-        return Ranked(np.where(self.confidence >= 0, self.confidence, np.nan), self.right, self.is_biased)
+        return Ranked(np.where(self.confidence >= 0, self.confidence, np.nan), self.right, is_biased=self.is_biased)
 
 
 def calibrate(

@@ -1,6 +1,6 @@
 """scikit-learn estimators over the same code as the dashboard."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
 from inspect import Parameter, Signature
 from typing import Any, NamedTuple, Self
 
@@ -49,14 +49,15 @@ class _FitInput(NamedTuple):
         rows = np.flatnonzero(is_counted & self.labels.is_labelled)
         unlabelled = np.flatnonzero(is_counted & ~self.labels.is_labelled)
         codes = self.labels.codes[rows]
-        splitter, pool = Splitter(codes), None
-        if len(unlabelled):
-            copies = same_terms(index.matrix(index.tf))
-            splitter = Splitter(codes, copies[rows], unlabelled=Unlabelled(unlabelled, copies[unlabelled], None))
-            pool = Pool.of(index, drawn_rows(unlabelled, len(index)), {}, options)
-        return Learner(
-            TrainingData(index.rows(rows), codes, splitter, pool, None if weights is None else weights[rows])
+        data = TrainingData(
+            index.rows(rows), codes, Splitter(codes), weights=None if weights is None else weights[rows]
         )
+        if not len(unlabelled):
+            return Learner(data)
+        copies = same_terms(index.matrix(index.tf))
+        splitter = Splitter(codes, groups=copies[rows], unlabelled=Unlabelled(unlabelled, copies[unlabelled], None))
+        pool = Pool.of(index, drawn_rows(unlabelled, len(index)), {}, options)
+        return Learner(replace(data, splitter=splitter, pool=pool))
 
 
 class _SettingsEstimator(BaseEstimator):
@@ -113,9 +114,11 @@ class ShortTextVectorizer(TransformerMixin, _SettingsEstimator, auto_wrap_output
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> sparse.csr_matrix:
+        """`fit` on the texts `X` and their labels `y`, and give their vectors."""
         return sparse.csr_matrix(self._fit(X, y).vectors(self.settings_))
 
     def transform(self, X: Any) -> sparse.csr_matrix:
+        """A row for each text of `X`, which is a list of strings or a DataFrame."""
         texts = self._zones(X)
         return sparse.csr_matrix(self._space.embed_texts(texts, text_options(self.settings_)).vectors(self.settings_))
 

@@ -52,8 +52,8 @@ class Explanation:
     def lead_parts(self, label: str, rival: str | None, leading: int) -> tuple[float, float, float, float]:
         """From the `leading` terms, from the others, from the intercepts, and the lead that they add up to."""
         terms = self.for_against(label, rival).to_numpy()
-        intercept, lead = (_lead(by_class, label, rival) for by_class in (self.intercepts, self.scores))
-        return terms[:leading].sum(), terms[leading:].sum(), intercept, lead
+        intercept = _lead(self.intercepts, label, rival)
+        return terms[:leading].sum(), terms[leading:].sum(), intercept, _lead(self.scores, label, rival)
 
 
 def _lead(by_class: Any, label: str, rival: str | None) -> Any:
@@ -74,13 +74,16 @@ def explain(
     contributions = pd.concat(parts.values()).groupby(level=0).sum()
     scores = pd.Series(linear.scores(document.vectors(settings))[0], labels)
     words = Vocabulary.of([span.term for span in text.spans])
+    given = []
+    if predicted:
+        given = labels_in(predicted) if model.has_several_labels else [predicted]
     return Explanation(
         text=text,
         contributions=contributions,
         intercepts=pd.Series(linear.intercepts, labels),
         scores=scores.sort_values(ascending=False, kind="stable"),
         predicted=predicted,
-        labels=tuple(labels_in(predicted) if model.has_several_labels and predicted else filter(None, [predicted])),
+        labels=tuple(given),
         confidence=confidence,
         reason=reason,
         parts={name: part.reindex(contributions.index, fill_value=0.0) for name, part in parts.items()},

@@ -8,8 +8,8 @@ from sklearn.utils.validation import column_or_1d
 
 from stclib.errors import StclibError
 from stclib.model.classifiers import dense
+from stclib.model.prediction import UNLABELLED
 
-_UNLABELLED = -1
 _NO_MATRIX = "Several labels on a text are given as a matrix of 0 and 1, such as MultiLabelBinarizer makes."
 
 
@@ -46,9 +46,10 @@ def _classes(y: Any, allow_unlabelled: bool) -> GivenLabels:
         )
     if allow_unlabelled:
         # NumPy turns the -1 in a list of names into "-1". Beside a single other class, -1 is a class too.
-        is_known = is_labelled & ~pd.Series(values, dtype=object).isin([_UNLABELLED, str(_UNLABELLED)]).to_numpy()
-        is_labelled = is_known if len(pd.unique(values[is_known])) > 1 else is_labelled
-    codes = np.full(len(values), _UNLABELLED)
+        is_known = is_labelled & ~pd.Series(values, dtype=object).isin([UNLABELLED, str(UNLABELLED)]).to_numpy()
+        if len(pd.unique(values[is_known])) > 1:
+            is_labelled = is_known
+    codes = np.full(len(values), UNLABELLED)
     codes[is_labelled], classes = pd.factorize(values[is_labelled], sort=True)
     if classes.dtype.kind == "f" and (np.asarray(classes) % 1 != 0).any():
         raise StclibError("The labels are fractions, which look like measurements. Give classes.")
@@ -58,8 +59,8 @@ def _classes(y: Any, allow_unlabelled: bool) -> GivenLabels:
 def _indicators(y: Any, allow_unlabelled: bool) -> GivenLabels:
     matrix = np.asarray(dense(y))
     if matrix.dtype.kind in "fO":
-        matrix = np.where(pd.isna(matrix), _UNLABELLED, matrix)
-    is_labelled = ~(matrix == _UNLABELLED).all(axis=1) | (not allow_unlabelled)
+        matrix = np.where(pd.isna(matrix), UNLABELLED, matrix)
+    is_labelled = (matrix != UNLABELLED).any(axis=1) if allow_unlabelled else np.ones(len(matrix), bool)
     if not np.isin(matrix[is_labelled], [0, 1]).all():
         raise StclibError(_NO_MATRIX)
     names = y.columns if isinstance(y, pd.DataFrame) and y.columns.is_unique else range(matrix.shape[1])

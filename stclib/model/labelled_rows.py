@@ -28,11 +28,12 @@ def labelled_rows(
     With several labels on a text, each label's probability comes with that of the whole set.
     """
     frame = table.frame
-    by_label = [f"probability of {label}" for label in model.labels if model.has_several_labels and added != PLAIN]
+    calibrated = added != PLAIN
+    by_label = [f"probability of {label}" for label in model.labels] if calibrated and model.has_several_labels else []
     for name in [*added, *by_label]:
         frame = frame.rename(columns={name: unused_name(f"{name} (file)", frame)})
     for batch in slices(len(frame), _BATCH_ROWS):
-        predictions = model.predict_zones(texts[batch], calibrated=added != PLAIN)[[*added, "reason"]]
+        predictions = model.predict_zones(texts[batch], calibrated=calibrated)[[*added, "reason"]]
         if by_label:
             chances = model.calibration().probabilities(model.scores(texts[batch]))
             each_label = pd.DataFrame(chances, predictions.index, by_label)
@@ -66,10 +67,9 @@ class LabelledTable:
         self._texts = texts
         self.rows = pd.concat(labelled_rows(model, table, texts, WITH_GUESSES if calibrated else PLAIN))
         unlabelled = Unlabelled()
-        reason = self.rows.columns[-1]
         unlabelled.add(self.rows)
         self.notes = [*table.notes, *notes, *unlabelled.notes(table)]
-        self._is_automatic = (self.rows[reason] == "").to_numpy()
+        self._is_automatic = (self.rows.iloc[:, -1] == "").to_numpy()  # there is no reason against a label
         self.label_columns = ["predicted", "confidence"]
         self.guess_columns: list[str] = []
         self.drift = None

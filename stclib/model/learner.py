@@ -117,7 +117,8 @@ class Learner:
 
     def training(self, settings: Settings) -> TrainingSet:
         """What the model is fitted on: the labelled rows, the named classes' texts, and rows with guessed labels."""
-        data, pool = self.data, self.data.pool
+        data = self.data
+        pool = data.pool
         if pool is None:
             return self.given
         is_final = self._final_size is None

@@ -26,7 +26,6 @@ from stclib.model.routing import Promise, Ranked
 from stclib.settings import Settings, TextOptions, text_options
 from stclib.threads import slices
 
-_OWN_NAMES = {name: name for name in TEXT_FIELDS}
 _BATCH_WITH_MEANING = 20_000  # texts, each of which then has a dense vector
 _BATCH_BYTES = 32_000_000
 _BATCH_BYTES_WITH_SUBWORDS = 4_000_000
@@ -95,7 +94,7 @@ class Model:
         """
         if title or abstract:
             zones = pd.DataFrame({"title": [title], "abstract": [abstract], "body": [text]}, dtype=object)
-            document = as_trained(zones, _OWN_NAMES)
+            document = as_trained(zones, {name: name for name in TEXT_FIELDS})
         else:
             document = as_trained([text], self.reading)
         embedded = self.embed(document)
@@ -185,9 +184,6 @@ class Model:
     def decide(self, guesses: Guesses) -> Decisions:
         promise = self.promise
         return decide(guesses, self.settings.min_confidence, promise.threshold if promise else None)
-
-    def vectors(self, texts: pd.DataFrame) -> Any:
-        return self.embed(texts).vectors(self.settings)
 
     def embed(self, texts: pd.DataFrame) -> Embedded:
         return self.space.embed_texts(texts, self.text_options)

@@ -25,7 +25,8 @@ _CURVE_POINTS = 60
 
 def exact_interval(right: np.ndarray | float, count: np.ndarray | int) -> tuple[np.ndarray, np.ndarray]:
     """Clopper and Pearson's 95% interval for a share."""
-    low, high = betaincinv(right, count - right + 1, 0.025), betaincinv(right + 1, count - right, 0.975)
+    low = betaincinv(right, count - right + 1, 0.025)
+    high = betaincinv(right + 1, count - right, 0.975)
     return np.where(right > 0, low, 0.0), np.where(right < count, high, 1.0)
 
 
@@ -77,7 +78,7 @@ class Promise(Tally):
     fallback: "Promise | None" = None  # when none does, the highest target that can be met
     is_biased: bool = False
     spares_rare: bool = False  # a rare class has raised the threshold
-    follows_drift: bool = False  # the latest documents have
+    follows_drift: bool = False  # the latest documents have raised it
 
     @property
     def needed(self) -> int:
@@ -172,15 +173,16 @@ class Ranked:
         overall = right / (accepted + 1)
         with_rare = np.min([overall, *(self._assured_found(own, thresholds) for own in self.rare.values())], axis=0)
         assured = np.minimum(with_rare, self._assured_latest(thresholds))
-        plainly, sparing, in_the_end = (
-            accepted[each >= target].max(initial=0) for each in (overall, with_rare, assured)
-        )
+
+        def most_accepted(shares: np.ndarray) -> int:
+            return int(accepted[shares >= target].max(initial=0))
+
         promise = partial(
             Promise,
             target=target,
             is_biased=self.is_biased,
-            spares_rare=bool(sparing < plainly),
-            follows_drift=bool(in_the_end < sparing),
+            spares_rare=most_accepted(with_rare) < most_accepted(overall),
+            follows_drift=most_accepted(assured) < most_accepted(with_rare),
         )
         reaching = np.flatnonzero(assured >= target)
         if len(reaching):
@@ -196,11 +198,10 @@ class Ranked:
         if thresholds is None:
             evenly = np.linspace(0, accepted.max(initial=0), _CURVE_POINTS + 1)[1:]
             thresholds = cuts[np.unique(np.searchsorted(accepted, evenly))] if len(cuts) else cuts
+        thresholds = thresholds[thresholds <= cuts.max(initial=-np.inf)]  # a higher one accepts nothing
         places = np.searchsorted(-cuts, -thresholds, side="right") - 1
-        accepts_any = places >= 0
-        thresholds = thresholds[accepts_any]
-        accepted = accepted[places[accepts_any]]
-        right = right[places[accepts_any]]
+        accepted = accepted[places]
+        right = right[places]
         low, high = exact_interval(right, accepted)
         shares = {"share": accepted / len(self.right), "accuracy": right / accepted, "low": low, "high": high}
         return pd.DataFrame({"threshold": thresholds, **shares})

@@ -7,9 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from stclib.data.copies import same_terms
+from stclib.data.copies import is_first_copy, same_terms
 from stclib.features.text.indexing import build_index
-from stclib.features.weighting.statistics import with_data
 from stclib.model.model import Model
 from stclib.stop_lists import STOP_LISTS
 
@@ -64,12 +63,13 @@ def drift_of(model: Model, texts: pd.DataFrame, familiarity: Sequence[float] | n
     count = int(counted.sum())
     low = int((percentiles[counted] < 100 * TAIL).sum())
     if count < FEWEST_TEXTS:
-        return Drift(count, np.nan, np.nan, False)
+        return Drift(texts=count, share=np.nan, usual=np.nan, has_drifted=False)
     usual = int((np.searchsorted(reference, reference) < TAIL * len(reference)).sum())
     chance = hypergeom.sf(low - 1, count + len(reference), low + usual, count)
     share = low / count
     usual_share = usual / len(reference)
-    return Drift(count, share, usual_share, bool(chance < _LEVEL and share >= _LEAST_RISE * usual_share))
+    has_drifted = bool(chance < _LEVEL and share >= _LEAST_RISE * usual_share)
+    return Drift(texts=count, share=share, usual=usual_share, has_drifted=has_drifted)
 
 
 def unfamiliar_groups(model: Model, texts: pd.DataFrame, familiarity: np.ndarray) -> pd.Series:
@@ -84,14 +84,14 @@ def unfamiliar_groups(model: Model, texts: pd.DataFrame, familiarity: np.ndarray
     stop_words = (*model.settings.stop_words, *(word for words in STOP_LISTS.values() for word in words))
     options = replace(model.text_options, stop_words=stop_words, word_pairs=False, meaning=None)
     index = build_index(texts.iloc[np.concatenate([least, rest[familiarity[rest] >= _ORDINARY]])], options)
-    holds = with_data(index.matrix(index.tf), np.ones(len(index.tf)))
+    holds = index.matrix(np.ones(len(index.tf)))
     ordinary = holds[len(least) :]
     holds = holds[: len(least)]
     # A term that no training text holds is rare there, however common in this file.
     seen_rate = (ordinary.sum(axis=0) + 1) / (ordinary.shape[0] + 1)
     rates = np.where(model.space.has_seen(index.vocabulary), seen_rate, 1 / (len(model.calibration().cosines) + 1))
     # Ten copies of a text are no group.
-    is_first = ~pd.Series(same_terms(index.matrix(index.tf))[: len(least)]).duplicated().to_numpy()
+    is_first = is_first_copy(same_terms(index.matrix(index.tf))[: len(least)])
     names = np.full(len(least), NO_GROUP, object)
     numbers = np.full(len(least), _GROUPS)
     for number in range(_GROUPS):

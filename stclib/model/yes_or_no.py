@@ -4,6 +4,7 @@ Each label sees the same vectors through its own factors. scikit-learn would nee
 and a pass over them for each; here one pass serves many labels.
 """
 
+import math
 from collections.abc import Callable
 from functools import partial
 
@@ -46,11 +47,11 @@ def fit_yes_or_no(
         problem = _Problem(shared, np.ascontiguousarray(own[:, some]), labels[:, some], counts)
         solutions[:, some] = _CLASSIFIERS[name](problem)
 
-    at_once = _LABELS_AT_ONCE
     if shared.entries * labels.shape[1] > _THREADED_STEPS:
-        map_blocks(fit, slices(labels.shape[1], min(at_once, -(-labels.shape[1] // WORKERS))))
+        per_thread = math.ceil(labels.shape[1] / WORKERS)
+        map_blocks(fit, slices(labels.shape[1], min(_LABELS_AT_ONCE, per_thread)))
     else:
-        for some in slices(labels.shape[1], at_once):
+        for some in slices(labels.shape[1], _LABELS_AT_ONCE):
             fit(some)
     solutions[: len(own)] *= own
     return Linear(solutions[:-1], solutions[-1], Rule.for_labels(labels))
@@ -128,9 +129,9 @@ def _naive_bayes(problem: _Problem) -> np.ndarray:
     """The log of a feature's share of the label's weight, over its share of the rest's."""
     refuse_negative_weights(problem.words)
     features = problem.words.shape[1]
-    inside, outside = (_shares(np.abs(problem.sums(side)[:features]) + 1) for side in (problem.yes, problem.no))
-    solution = np.zeros_like(problem.sums(problem.yes))
-    solution[:features] = np.log(inside / outside)
+    inside, outside = problem.sums(problem.yes), problem.sums(problem.no)
+    solution = np.zeros_like(inside)
+    solution[:features] = np.log(_shares(np.abs(inside[:features]) + 1) / _shares(np.abs(outside[:features]) + 1))
     return _between_the_sides(problem, solution)
 
 
@@ -198,7 +199,8 @@ def _newton_step(problem: _Problem, gradient: np.ndarray, curvatures: np.ndarray
         step += length * direction
         change += length * scores
         residual -= length * curved
-        squares, earlier = _dot(residual, residual), squares
+        earlier = squares
+        squares = _dot(residual, residual)
         direction *= squares / (earlier + _TINY)
         direction += residual
     return step, change

@@ -63,8 +63,8 @@ def test_chinese_words_are_found_in_the_text():
 def test_the_linear_form_predicts_as_scikit_learn_does(name, theirs, classes):
     train, new = random_frame(0, 81, classes, 0.05), random_frame(1, 50, classes, 0.05)
     ours = stclib.ShortTextClassifier(classifier=name).fit(train, train["label"])
-    theirs.fit(ours.model_.vectors(train), train["label"])
-    assert ours.predict(new).tolist() == theirs.predict(ours.model_.vectors(new)).tolist()
+    theirs.fit(ours.model_.embed(train).vectors(ours.settings_), train["label"])
+    assert ours.predict(new).tolist() == theirs.predict(ours.model_.embed(new).vectors(ours.settings_)).tolist()
 
 
 def test_no_label_comes_with_its_reason(news):
