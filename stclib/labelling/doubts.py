@@ -73,7 +73,7 @@ def _ranked_doubts(experiment: Experiment, settings: Settings, progress: Progres
     data = learner.data_for_folds(settings)
     held = out_of_fold(replace(data, splitter=data.splitter.testing_every_row()), settings, progress=progress)
     judged = documents[held.documents]
-    labels = tuple(corpus.labels[code] for code in held.codes)
+    labels = tuple(corpus.labels[code] for code in data.classes)
     table = pd.DataFrame({"row": corpus.rows[documents], "label": corpus.label_names(documents)}, index=documents)
     if corpus.has_separate_labels:
         return _least_probable_first(table.join(_doubted_labels(held, labels).set_axis(pd.Index(judged))))
@@ -96,18 +96,19 @@ def _least_probable_first(table: pd.DataFrame) -> pd.DataFrame:
 def _doubted_labels(held: OutOfFold, labels: tuple[str, ...]) -> pd.DataFrame:
     """Of a text's labels, the one whose yes or no is least probable. `suggested` turns it, if it is unlikely."""
     rows = np.arange(len(held.true))
+    has_evidence = held.scores.has_evidence
     chances = np.where(held.true, held.probabilities, 1 - held.probabilities)
     doubted = chances.argmin(axis=1)
     own = chances[rows, doubted]
-    is_disputed = (own < 0.5) & held.has_evidence
+    is_disputed = (own < 0.5) & has_evidence
     mended = held.true.copy()
     mended[rows, doubted] ^= is_disputed
     names = np.array(labels, dtype=object)[doubted]
     faults = np.where(held.true[rows, doubted], " seems wrong", " seems missing")
     return pd.DataFrame(
         {
-            "suggested": np.where(held.has_evidence, shown_sets(labels, mended), ""),
-            "probability": np.where(held.has_evidence, np.maximum(own, 1 - own), np.nan),
+            "suggested": np.where(has_evidence, shown_sets(labels, mended), ""),
+            "probability": np.where(has_evidence, np.maximum(own, 1 - own), np.nan),
             "doubt": np.where(is_disputed, names + faults, ""),
             "own": own,
             "doubted": names,

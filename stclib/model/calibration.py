@@ -101,27 +101,25 @@ def fit_temperature(scores: np.ndarray, true: np.ndarray) -> Temperature:
 class OutOfFold:
     """A class with one distinct text is never held out."""
 
-    codes: np.ndarray  # the class code of each column
     class_shares: np.ndarray
     documents: np.ndarray  # rising places in the index
     true: np.ndarray  # the column of each document's label, or documents × labels
-    scores: np.ndarray
-    has_evidence: np.ndarray
+    scores: Scores  # for the training data's `classes`
     cosines: np.ndarray  # to the nearest class centroid
-    rule: Rule
 
     @cached_property
     def guesses(self) -> Guesses:
-        return choose(Scores(self.scores, self.has_evidence, self.rule), self.probabilities)
+        return choose(self.scores, self.probabilities)
 
     @cached_property
     def temperature(self) -> Temperature | Sigmoid:
-        fit = fit_temperature if self.rule is Rule.ONE else fit_sigmoid
-        return fit(self.scores[self.has_evidence], self.true[self.has_evidence])
+        values, has_evidence, rule = self.scores
+        fit = fit_temperature if rule is Rule.ONE else fit_sigmoid
+        return fit(values[has_evidence], self.true[has_evidence])
 
     @cached_property
     def probabilities(self) -> np.ndarray:
-        return _class_probabilities(Scores(self.scores, self.has_evidence), self.temperature, self.class_shares)
+        return _class_probabilities(self.scores, self.temperature, self.class_shares)
 
 
 def out_of_fold(
@@ -134,14 +132,11 @@ def out_of_fold(
     shifts = data.shifts(held) if data.needs_shifts(settings) else 0
     order = np.argsort(held.rows)
     return OutOfFold(
-        codes=data.classes,
         class_shares=data.sizes[data.classes] / max(1, data.size),
         documents=held.rows[order],
         true=data.columns[held.rows[order]],
-        scores=held.scores.values[order] + shifts,
-        has_evidence=held.scores.has_evidence[order],
+        scores=Scores(held.scores.values[order] + shifts, held.scores.has_evidence[order], Rule.for_labels(data.codes)),
         cosines=held.cosines[order],
-        rule=Rule.for_labels(data.codes),
     )
 
 
@@ -195,7 +190,6 @@ def calibrate(
     if is_biased:
         data = replace(data, splitter=data.splitter.testing_picked_rows())
     held = out_of_fold(data, settings, progress=progress, sample=True)
-    guesses = held.guesses
     centroids = own_centroids(linear, settings)
     if centroids is None:
         centroids = centroid(space.embed(fitted.index).compact_vectors(settings), fitted.codes, fitted.weights)
@@ -211,10 +205,10 @@ def calibrate(
         class_shares=held.class_shares,
         centroids=centroids,
         is_biased=bool(is_biased),
-        probability=np.nan_to_num(guesses.probability),
-        confidence=np.nan_to_num(guesses.confidence, nan=_NO_EVIDENCE),
-        right=matches(guesses.best, held.true).astype(np.int8),
-        cosines=np.sort(np.where(held.has_evidence, held.cosines, 0.0)),
+        probability=np.nan_to_num(held.guesses.probability),
+        confidence=np.nan_to_num(held.guesses.confidence, nan=_NO_EVIDENCE),
+        right=matches(held.guesses.best, held.true).astype(np.int8),
+        cosines=np.sort(np.where(held.scores.has_evidence, held.cosines, 0.0)),
         rare=rare,
         is_latest=_are_latest(data.splitter.times, held.documents).astype(np.int8),
         rare_classes=tuple(np.flatnonzero(data.is_rare).tolist()),

@@ -80,6 +80,13 @@ def dense(matrix: Any) -> np.ndarray:
     return matrix.toarray() if sparse.issparse(matrix) else matrix
 
 
+def words_and_meaning(vectors: Vectors) -> tuple[sparse.csr_array, np.ndarray]:
+    """The sparse columns and the dense ones, of which there may be none."""
+    if isinstance(vectors, Joined):
+        return vectors.words, vectors.meaning * vectors.scales[:, None].astype(np.float32)
+    return vectors, np.zeros((vectors.shape[0], 0), np.float32)
+
+
 def tie_break(classes: int) -> np.ndarray:
     """A factor just above rounding error, so that equal cosines go to the first label."""
     return 1 - 1e-13 * np.arange(classes)

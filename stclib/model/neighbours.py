@@ -5,8 +5,9 @@ import math
 import numpy as np
 from scipy import sparse
 
-from stclib.features.weighting.joined import Joined, Vectors
+from stclib.features.weighting.joined import Vectors
 from stclib.features.weighting.statistics import inverse
+from stclib.model.classifiers import words_and_meaning
 from stclib.threads import Progress, slices
 
 _NEIGHBOURS = 10
@@ -21,9 +22,10 @@ _LEAST_REACH = 0.5  # beside the median known row's
 
 def neighbour_links(vectors: Vectors, progress: Progress) -> sparse.csr_array:
     """Rows × rows: each row is linked to its nearest by cosine, both ways, and its links sum to 1."""
-    words = _telling_words(vectors.words if isinstance(vectors, Joined) else vectors)
+    words, meaning = words_and_meaning(vectors)
+    words = _telling_words(words)
+    meaning = _centred(meaning)
     count = words.shape[0]
-    meaning = _centred_meaning(vectors) if isinstance(vectors, Joined) else np.zeros((count, 0), np.float32)
     sources, targets = [], []
     blocks = math.ceil(count / _ROWS_COMPARED)
     for number in range(blocks):
@@ -43,9 +45,8 @@ def _telling_words(words: sparse.csr_array) -> sparse.csr_array:
     return words[:, (holders > 1) & (holders <= max(_COMMON * words.shape[0], 100))].astype(np.float32)
 
 
-def _centred_meaning(vectors: Joined) -> np.ndarray:
+def _centred(meaning: np.ndarray) -> np.ndarray:
     """What all the texts share says nothing of which are alike. Each row keeps its length."""
-    meaning = vectors.meaning * vectors.scales[:, None].astype(np.float32)
     centred = meaning - meaning.mean(axis=0)
     stretch = np.linalg.norm(meaning, axis=1) * inverse(np.linalg.norm(centred, axis=1))
     return centred * stretch[:, None].astype(np.float32)

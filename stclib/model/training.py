@@ -49,8 +49,12 @@ class TrainingSet:
         # A class with no training document must not count, so the others are renumbered.
         self.codes: np.ndarray = np.zeros(0, int)
         classes = None
-        if codes is not None:
-            self.codes, classes = present_classes(codes)
+        if codes is not None and codes.ndim == 2:
+            self.codes = np.flatnonzero(codes.any(axis=0))
+            classes = codes[:, self.codes]
+        elif codes is not None:
+            self.codes = np.flatnonzero(np.bincount(codes))
+            classes = np.searchsorted(self.codes, codes)
         self.has_several_labels = codes is not None and codes.ndim == 2
         self.stats = TermStatistics(index.matrix(index.tf), classes)
         self._rankings: Cache[Ranking] = Cache(4)
@@ -199,15 +203,6 @@ class TrainingSet:
             raise StclibError(f"{what} needs labels, and none applies to any training document.")
         if not self.has_several_labels and len(self.codes) < 2:
             raise StclibError(f"{what} needs at least two classes, and the training documents have {len(self.codes)}.")
-
-
-def present_classes(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The codes of the classes that have documents, and the documents' labels among those alone."""
-    if codes.ndim == 2:
-        present = np.flatnonzero(codes.any(axis=0))
-        return present, codes[:, present]
-    present = np.flatnonzero(np.bincount(codes))
-    return present, np.searchsorted(present, codes)
 
 
 def own_centroids(linear: Linear, settings: Settings) -> Linear | None:

@@ -12,9 +12,9 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
-from stclib.features.weighting.joined import Joined, Vectors
+from stclib.features.weighting.joined import Vectors
 from stclib.features.weighting.statistics import inverse, with_data
-from stclib.model.classifiers import Linear, Rule, Weights, check_size, refuse_negative_weights
+from stclib.model.classifiers import Linear, Rule, Weights, check_size, refuse_negative_weights, words_and_meaning
 from stclib.threads import WORKERS, map_blocks, slices
 
 SVM_COST = 1.0
@@ -38,16 +38,17 @@ def fit_yes_or_no(
 ) -> Linear:
     """`labels` is documents × labels, and `factors` what `label_factors` gives. The thresholds are yet to be set."""
     check_size("svm" if name == "centroid" else name, vectors.shape[1], labels.shape[1])
-    shared = _SharedVectors(vectors)
-    own = shared.keeping_lengths(factors)
+    words, meaning = words_and_meaning(vectors)
+    words = with_data(words, words.data.astype(np.float32))  # which halves the time of every pass
+    own = _keeping_lengths(words, factors)
     counts = np.ones(len(labels), np.float32) if weights is None else weights.astype(np.float32)
     solutions = np.empty((vectors.shape[1] + 1, labels.shape[1]))
 
     def fit(some: slice) -> None:
-        problem = _Problem(shared, np.ascontiguousarray(own[:, some]), labels[:, some], counts)
+        problem = _Problem(words, meaning, np.ascontiguousarray(own[:, some]), labels[:, some], counts)
         solutions[:, some] = _CLASSIFIERS[name](problem)
 
-    if shared.entries * labels.shape[1] > _THREADED_STEPS:
+    if (words.nnz + meaning.size) * labels.shape[1] > _THREADED_STEPS:
         per_thread = math.ceil(labels.shape[1] / WORKERS)
         map_blocks(fit, slices(labels.shape[1], min(_LABELS_AT_ONCE, per_thread)))
     else:
@@ -57,34 +58,25 @@ def fit_yes_or_no(
     return Linear(solutions[:-1], solutions[-1], Rule.for_labels(labels))
 
 
-class _SharedVectors:
-    """In single precision, which halves the time of every pass."""
-
-    def __init__(self, vectors: Vectors) -> None:
-        words = vectors.words if isinstance(vectors, Joined) else vectors
-        self.words = with_data(words, words.data.astype(np.float32))
-        self.meaning = np.zeros((words.shape[0], 0), np.float32)
-        if isinstance(vectors, Joined):
-            self.meaning = vectors.meaning * vectors.scales[:, None].astype(np.float32)
-        self.entries = words.nnz + self.meaning.size
-
-    def keeping_lengths(self, factors: list[np.ndarray]) -> np.ndarray:
-        """The blocks' factors as one array, scaled so that each block keeps its mean squared length."""
-        squares = np.bincount(self.words.indices, np.square(self.words.data), self.words.shape[1])
-        by_block = np.split(squares, np.cumsum([len(block) for block in factors])[:-1])
-        scaled = []
-        for block, before in zip(factors, by_block, strict=True):
-            after = np.einsum("f,fl,fl->l", before, block, block)
-            scaled.append(block * np.sqrt(before.sum() * inverse(after)).astype(np.float32))
-        return np.concatenate(scaled)
+def _keeping_lengths(words: sparse.csr_array, factors: list[np.ndarray]) -> np.ndarray:
+    """The blocks' factors as one array, scaled so that each block keeps its mean squared length."""
+    squares = np.bincount(words.indices, np.square(words.data), words.shape[1])
+    by_block = np.split(squares, np.cumsum([len(block) for block in factors])[:-1])
+    scaled = []
+    for block, before in zip(factors, by_block, strict=True):
+        after = np.einsum("f,fl,fl->l", before, block, block)
+        scaled.append(block * np.sqrt(before.sum() * inverse(after)).astype(np.float32))
+    return np.concatenate(scaled)
 
 
 class _Problem:
     """Some labels' view of the documents. A solution has a row for each feature, and a last for the intercept."""
 
-    def __init__(self, shared: _SharedVectors, factors: np.ndarray, labels: np.ndarray, counts: np.ndarray) -> None:
-        self.words: sparse.csr_array = shared.words
-        self._meaning = shared.meaning
+    def __init__(
+        self, words: sparse.csr_array, meaning: np.ndarray, factors: np.ndarray, labels: np.ndarray, counts: np.ndarray
+    ) -> None:
+        self.words = words
+        self._meaning = meaning
         self._factors = factors
         self.signs = np.where(labels, np.float32(1), np.float32(-1))
         self.yes = labels * counts[:, None]

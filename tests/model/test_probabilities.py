@@ -113,7 +113,7 @@ def test_copies_of_a_text_never_vouch_for_each_other():
     experiment = experiment_on(pd.concat([noise, noise, noise]))
     held = out_of_fold(experiment.learner_for_use(Settings()).data, Settings(classifier="svm"))
     assert len(held.documents) == 450
-    assert (held.scores.argmax(axis=1) == held.true).mean() < 0.6  # a third by chance; nearly all with a leak
+    assert (held.scores.values.argmax(axis=1) == held.true).mean() < 0.6  # a third by chance; nearly all with a leak
 
 
 def test_a_large_corpus_is_calibrated_from_fewer_folds():
@@ -124,5 +124,5 @@ def test_a_large_corpus_is_calibrated_from_fewer_folds():
 def test_folds_take_the_final_models_blend():
     experiment, blend = experiment_on(HARD), Settings(classifier="blend")
     data = experiment.learner_for_use(blend).data
-    both, margins, cosines = (out_of_fold(data, Settings(classifier=c)) for c in ("blend", "svm", "centroid"))
-    np.testing.assert_allclose(both.scores, margins.scores + 5_000 / len(HARD) * cosines.scores)
+    both, margins, cosines = (out_of_fold(data, Settings(classifier=c)).scores for c in ("blend", "svm", "centroid"))
+    np.testing.assert_allclose(both.values, margins.values + 5_000 / len(HARD) * cosines.values)
