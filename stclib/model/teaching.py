@@ -5,7 +5,6 @@ same rows.
 """
 
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -13,8 +12,7 @@ import pandas as pd
 from stclib.catalogue import CUSTOM
 from stclib.features.meaning.progress import report
 from stclib.features.text.index import Index, stacked
-from stclib.features.weighting.joined import Joined
-from stclib.model.classifiers import Weights, centroid, fit_classifier
+from stclib.model.classifiers import centroid
 from stclib.model.guessing import guess_classes, guess_label_sets, guess_weight
 from stclib.model.neighbours import are_off_topic, neighbour_links
 from stclib.model.pool import Examples
@@ -46,8 +44,7 @@ def taught(known: Examples, unlabelled: Index, settings: Settings, *, given: int
         term_edits=settings.term_edits,
     )
     if teacher.has_several_labels:
-        vectors = teacher.embedded(fixed).space.embed(unlabelled).compact_vectors(fixed)
-        labels = guess_label_sets(teacher.classes(), teacher.classifier(fixed).scores(vectors))
+        labels = guess_label_sets(teacher.classes(), _scores(teacher, unlabelled, fixed))
         sure = np.flatnonzero(labels.any(axis=1))
         guesses = teacher.as_given(labels[sure]) > 0
     else:
@@ -95,31 +92,27 @@ class _Guesser:
         report(_WORKING, 1)
         return classes[self._is_unlabelled]
 
-    def _scores(self, classes: np.ndarray, settings: Settings, weights: Weights = None) -> np.ndarray:
-        """Every row's scores by a model of those that have a class."""
-        used = np.flatnonzero(classes >= 0)
-        training = TrainingSet(self._index.rows(used), classes[used])
-        vectors = training.embedded(settings, with_evidence=False).space.embed(self._index).compact_vectors(settings)
-        own = vectors.rows(used) if isinstance(vectors, Joined) else vectors[used]
-        return fit_classifier(settings.classifier, own, training.classes(), weights=weights).scores(vectors)
-
     def _first_scores(self, classes: np.ndarray, settings: Settings) -> np.ndarray:
-        """By a model of the known rows alone."""
-        is_known = classes >= 0
-        if np.bincount(classes[is_known]).max() > 1:
-            return self._scores(classes, settings)
+        """Every row's scores by a model of the known rows alone."""
+        known = np.flatnonzero(classes >= 0)
+        if np.bincount(classes[known]).max() > 1:
+            return _scores(TrainingSet(self._index.rows(known), classes[known]), self._index, settings)
         # One text a class shows nothing of which words tell classes apart.
-        return centroid(self._vectors, np.maximum(classes, 0), is_known.astype(float)).scores(self._vectors)
-
-    def _scores_with(self, classes: np.ndarray, guesses: np.ndarray) -> np.ndarray:
-        """By a model that learns from the guesses too."""
-        weights = np.where(classes >= 0, 1, guess_weight(self._given))
-        return self._scores(guesses, self._quick, weights[guesses >= 0])
+        weights = (classes >= 0).astype(float)
+        return centroid(self._vectors, np.maximum(classes, 0), weights).scores(self._vectors)
 
     def _guesses(self, classes: np.ndarray, first_scores: np.ndarray) -> np.ndarray:
         """`classes` with the surest guesses filled in."""
-        scores_with = partial(self._scores_with, classes)
+
+        def scores_with(guesses: np.ndarray) -> np.ndarray:
+            return _scores(self._student(classes, guesses), self._index, self._quick)
+
         return guess_classes(classes, first_scores, self._links, given=self._given, scores_with=scores_with)
+
+    def _student(self, classes: np.ndarray, guesses: np.ndarray) -> TrainingSet:
+        used = np.flatnonzero(guesses >= 0)
+        weights = np.where(classes[used] >= 0, 1, guess_weight(self._given))
+        return TrainingSet(self._index.rows(used), guesses[used], weights=weights)
 
     def _misleads(self) -> bool:
         """Whether guessing does harm to the given labels, when they are hidden in turn.
@@ -139,7 +132,7 @@ class _Guesser:
             before[hidden] = scores[hidden].argmax(axis=1)
             guesses = self._guesses(known, scores)
             guesses[hidden] = -1
-            after[hidden] = self._scores_with(known, guesses)[hidden].argmax(axis=1)
+            after[hidden] = _scores(self._student(known, guesses), self._index.rows(hidden), self._quick).argmax(axis=1)
             report(_WORKING, _LINKING_SHARE + (1 - _LINKING_SHARE) * (fold + 1) / (_TRIAL_FOLDS + 1))
         return _is_worse(classes[rows], before=before[rows], after=after[rows])
 
@@ -153,3 +146,8 @@ def _is_worse(true: np.ndarray, *, before: np.ndarray, after: np.ndarray) -> boo
     if broken - mended <= _STANDARD_ERRORS * (broken + mended) ** 0.5:
         return False
     return bool(f1_score(true, after, average="macro") < f1_score(true, before, average="macro"))
+
+
+def _scores(training: TrainingSet, index: Index, settings: Settings) -> np.ndarray:
+    vectors = training.embedded(settings).space.embed(index).compact_vectors(settings)
+    return training.classifier(settings).scores(vectors)
