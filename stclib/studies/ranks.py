@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import chdtrc
 
 from stclib.evaluation.uncertainty import LEVEL, UNCLEAR, holm, verdict
 from stclib.wording import counted, listed
@@ -31,9 +32,7 @@ class Ranking:
         reached = 0
         for first in range(len(names)):
             last = first
-            while last + 1 < len(names) and not any(
-                (name, names[last + 1]) in clear for name in names[first : last + 1]
-            ):
+            while last + 1 < len(names) and clear.isdisjoint(combinations(names[first : last + 2], 2)):
                 last += 1
             if last > max(first, reached):
                 groups.append((names[first], names[last]))
@@ -82,15 +81,10 @@ def corpora_needed(methods: int) -> int:
 
 def rank(scores: pd.DataFrame) -> Ranking:
     """`scores` is corpora × methods, with no gap."""
-    from scipy import stats
-
-    rounded = scores.round(_DIGITS)
-    ranks = rounded.rank(axis=1, ascending=False).mean().sort_values(kind="stable")
-    friedman_p = None
-    if len(ranks) >= 3 and len(scores) >= 2:
-        all_tied = (rounded.nunique(axis=1) == 1).all()
-        friedman_p = 1.0 if all_tied else float(stats.friedmanchisquare(*rounded.to_numpy().T).pvalue)
-    names = list(combinations(ranks.index, 2))
+    ranks = scores.round(_DIGITS).rank(axis=1, ascending=False)
+    mean_ranks = ranks.mean().sort_values(kind="stable")
+    friedman_p = _friedman(ranks) if len(mean_ranks) >= 3 and len(scores) >= 2 else None
+    names = list(combinations(mean_ranks.index, 2))
     gains = [(scores[method] - scores[rival]).round(_DIGITS).to_numpy() for method, rival in names]
     raw = np.array([_wilcoxon(gain[gain != 0]) for gain in gains])
     methods_differ = friedman_p is None or friedman_p < LEVEL
@@ -104,20 +98,36 @@ def rank(scores: pd.DataFrame) -> Ranking:
             "difference": float(gain.mean()),
             "wilcoxon_p": float(p),
             "p_value": float(adjusted),
-            "verdict": verdict(np.sign(gain) @ stats.rankdata(abs(gain)), clear=methods_differ and adjusted < LEVEL),
+            "verdict": verdict(_signed_ranks(gain).sum(), clear=methods_differ and adjusted < LEVEL),
         }
         for (method, rival), gain, p, adjusted in zip(names, gains, raw, holm(raw), strict=True)
     ]
-    return Ranking(len(scores), ranks.to_dict(), friedman_p, pairs)
+    return Ranking(len(scores), mean_ranks.to_dict(), friedman_p, pairs)
+
+
+def _friedman(ranks: pd.DataFrame) -> float:
+    """The p-value, corrected for ties. It is SciPy's, but importing `scipy.stats` takes over half a second."""
+    corpora, methods = ranks.shape
+    tie_sizes = np.concatenate([np.unique(row, return_counts=True)[1] for row in ranks.to_numpy()])
+    correction = 1 - (tie_sizes**3 - tie_sizes).sum() / (corpora * (methods**3 - methods))
+    if correction == 0:  # every method ties on every corpus
+        return 1.0
+    squared_sums = np.square(ranks.sum()).sum()
+    statistic = 12 / (corpora * methods * (methods + 1)) * squared_sums - 3 * corpora * (methods + 1)
+    return float(chdtrc(methods - 1, max(0, statistic) / correction))
+
+
+def _signed_ranks(gains: np.ndarray) -> np.ndarray:
+    return np.sign(gains) * pd.Series(np.abs(gains)).rank().to_numpy()
 
 
 def _wilcoxon(gains: np.ndarray) -> float:
     """The two-sided p-value for gains that are not 0. With ties, SciPy's is either slow or approximate."""
-    from scipy import stats
-
     if len(gains) > _EXACT_CORPORA:
-        return float(stats.wilcoxon(gains).pvalue)
-    ranks = np.rint(2 * stats.rankdata(np.abs(gains))).astype(int)  # doubled, since tied gains share halves
+        from scipy.stats import wilcoxon
+
+        return float(wilcoxon(gains).pvalue)
+    ranks = np.rint(2 * np.abs(_signed_ranks(gains))).astype(int)  # doubled, since tied gains share halves
     # The chance of each sum of the positive gains' ranks, if every sign were a coin's toss.
     chances = np.zeros(ranks.sum() + 1)
     chances[0] = 1
