@@ -26,7 +26,7 @@ from stclib.errors import StclibError
 from stclib.evaluation.experiment import Experiment
 from stclib.evaluation.folds import MAJORITY, Folds, Pipeline
 from stclib.evaluation.metrics import score_name
-from stclib.evaluation.sweep import AnyMethod, CorpusFolds, Fit, Outcome, Scorer, classify, method_key, run_fits
+from stclib.evaluation.sweep import AnyMethod, CorpusFolds, Fit, Outcome, classify, method_key, run_fits
 from stclib.evaluation.workers import WorkerError, Workers, run_ahead
 from stclib.settings import Settings, check_choice, scheme_needs_labels, with_defaults
 from stclib.studies import clustering
@@ -131,11 +131,10 @@ class Protocol:
 
     def __post_init__(self) -> None:
         SplitOptions(self.test_share, self.folds, self.seed)  # refuses impossible ones
-        if not (
-            self.repeats is None or (isinstance(self.repeats, numbers.Integral) and 1 <= self.repeats <= MAX_REPEATS)
-        ):
-            raise StclibError(f"repeats must be a whole number from 1 to {MAX_REPEATS}; got {self.repeats!r}.")
-        if self.own_split and (self.folds or self.test_share or self.repeats):
+        repeats = self.repeats
+        if repeats is not None and not (isinstance(repeats, numbers.Integral) and 1 <= repeats <= MAX_REPEATS):
+            raise StclibError(f"repeats must be a whole number from 1 to {MAX_REPEATS}; got {repeats!r}.")
+        if self.own_split and (self.folds or self.test_share or repeats):
             raise StclibError("A corpus's own split takes no folds, test share or repeats.")
         if self.clustering and (self.folds or self.test_share or self.own_split):
             raise StclibError("Clustering uses every document, so it takes no folds, test share or own split.")
@@ -153,18 +152,20 @@ class Protocol:
     def _folds(self) -> int | None:
         return None if self.test_share or self.own_split else self.folds or DEFAULT_FOLDS
 
-    def apply(self, corpus: Corpus) -> tuple[Experiment, list[Split], tuple[str, ...]]:
-        """The corpus's experiment, its splits, and the notes on both."""
+    def apply(self, corpus: Corpus) -> tuple[CorpusFolds, tuple[str, ...]]:
+        """The corpus's folds, and the notes on it and on them."""
         corpus.require_labels("A benchmark")
         if self.clustering:
-            return Experiment(corpus), [Split(corpus.documents, np.zeros(0, int))] * len(self.seeds), corpus.notes
+            corpus.required_codes("Scoring clusters")
+            every_document = Split(corpus.documents, np.zeros(0, int))
+            return CorpusFolds(Experiment(corpus), [every_document] * len(self.seeds)), corpus.notes
         if self.own_split and corpus.is_test is None:
             raise StclibError("It has no split of its own.")
         repeats = [Experiment(corpus, folds=self._folds, test_share=self.test_share, seed=seed) for seed in self.seeds]
         notes = repeats[0].notes
         if not self.own_split and (corpus.columns.time or corpus.columns.group):
             notes += (repeats[0].plan.explanation,)
-        return repeats[0], [split for each in repeats for split in each.splits], notes
+        return CorpusFolds(repeats[0], [split for each in repeats for split in each.splits]), notes
 
     @property
     def summary(self) -> str:
@@ -199,11 +200,11 @@ class CorpusRecord(NamedTuple):
         elif isinstance(source, io.BytesIO):
             digest = hashlib.sha256(source.getvalue()).hexdigest()
         return cls(
-            len(corpus),
-            len(corpus.labels),
-            digest or content_digest(corpus),
-            digest is not None,
-            corpus.has_separate_labels,
+            documents=len(corpus),
+            classes=len(corpus.labels),
+            sha256=digest or content_digest(corpus),
+            of_file=digest is not None,
+            has_several_labels=corpus.has_separate_labels,
         )
 
 
@@ -288,7 +289,7 @@ class Benchmark:
         if self.protocol.clustering:
             return "Clustering F"
         kinds = {record.has_several_labels for record in self.data.values()}
-        return "Macro-F1 (micro-F1 with several labels)" if len(kinds) > 1 else capitalised(score_name(True in kinds))
+        return "Macro-F1 (micro-F1 with several labels)" if len(kinds) > 1 else capitalised(score_name(kinds.pop()))
 
     def _by_corpus(self, column: str, statistic: str) -> pd.DataFrame:
         """A selector's score on a fold is its mean over the sizes."""
@@ -396,6 +397,15 @@ def _nested(table: pd.DataFrame) -> dict[str, dict[str, float]]:
 _COLUMNS = ["corpus", "method", "terms", "fold", "score", "accuracy"]
 
 
+class _Prepared(NamedTuple):
+    """A corpus that is ready to be scored."""
+
+    folds: CorpusFolds
+    notes: tuple[str, ...]
+    record: CorpusRecord
+    digest: str  # `content_digest`
+
+
 @dataclass
 class BenchmarkRun:
     lineup: Lineup
@@ -405,57 +415,59 @@ class BenchmarkRun:
     workers: Workers = field(default_factory=Workers)
 
     def over(self, corpora: Mapping[str, Any], progress: Progress | None = None) -> Benchmark:
-        """The next corpus is read while this one is scored. One that fails costs only its own row."""
+        """The next corpus is read and split while this one is scored. One that fails costs only its own row."""
         self._data: dict[str, CorpusRecord] = {}
         self._rows: list[tuple] = []
         self._failures: list[str] = []
         self._remarks: list[str] = []
         self._earlier_keys = set(self.checkpoint.scores)
         self._resumed = 0
-        readings = run_ahead(partial(self.read, source) for source in corpora.values())
-        for number, ((name, source), read) in enumerate(zip(corpora.items(), readings, strict=True)):
-            for done in self._guarded(name, source, read):
+        preparations = run_ahead(partial(self._prepare, source) for source in corpora.values())
+        for number, (name, prepare) in enumerate(zip(corpora, preparations, strict=True)):
+            for done in self._guarded(name, prepare):
                 if progress:
                     progress((number + done) / len(corpora))
         if not self._rows:
             raise StclibError(" ".join(["Nothing could be scored.", *self._failures[:3]]))
         if self._resumed:
             self._remarks.insert(0, f"Resumed: the scores of {counted(self._resumed, 'fit')} came from an earlier run.")
-        fits = pd.DataFrame(self._rows, columns=_COLUMNS)
         return Benchmark(
             lineup=self.lineup,
             protocol=self.protocol,
             data=self._data,
-            fits=fits,
+            fits=pd.DataFrame(self._rows, columns=_COLUMNS),
             failures=tuple(self._failures),
             remarks=tuple(self._remarks),
         )
 
-    def _guarded(self, name: str, source: Any, read: Callable[[], Corpus]) -> Iterator[float]:
+    def _prepare(self, source: Any) -> _Prepared:
+        corpus = self.read(source)
+        folds, notes = self.protocol.apply(corpus)
+        record = CorpusRecord.of(corpus, source)
+        return _Prepared(folds, notes, record, digest=content_digest(corpus) if record.of_file else record.sha256)
+
+    def _guarded(self, name: str, prepare: Callable[[], _Prepared]) -> Iterator[float]:
         yield 0
         try:
-            yield from self._score(name, source, read())
+            yield from self._score(name, prepare())
         except (WorkerError, CheckpointError):
             raise
         except (StclibError, MemoryError) as error:
             self._failures.append(f"{name} failed and is left out: {str(error) or 'Out of memory.'}")
         yield 1
 
-    def _score(self, name: str, source: Any, corpus: Corpus) -> Iterator[float]:
+    def _score(self, name: str, corpus: _Prepared) -> Iterator[float]:
         """Yields the share that is done."""
-        experiment, splits, notes = self.protocol.apply(corpus)
-        folds = CorpusFolds(experiment, splits)
+        folds = corpus.folds
         methods = {entry: method_key(entry.method) for entry in self.lineup.entries}
-        fits = list(product(dict.fromkeys(methods.values()), range(len(splits))))
-        keys = self._checkpoint_keys(corpus, fits)
+        fits = list(product(dict.fromkeys(methods.values()), range(len(folds))))
+        keys = self._checkpoint_keys(corpus.digest, fits)
         self._resumed += len(self._earlier_keys.intersection(keys.values()))
         scores = {fit: self.checkpoint.scores[key] for fit, key in keys.items() if key in self.checkpoint.scores}
         pending = [fit for fit in fits if fit not in scores]
 
-        scorer: Scorer = classify
-        if self.protocol.clustering:
-            corpus.required_codes("Scoring clusters")
-            scorer = partial(_cluster, self.protocol.seeds)
+        is_clustering = self.protocol.clustering
+        scorer = partial(_cluster, self.protocol.seeds) if is_clustering else classify
         errors = {}
         for done, (fit, outcome) in enumerate(run_fits(self.workers, folds, pending, scorer), 1):
             if outcome.error:
@@ -471,17 +483,16 @@ class BenchmarkRun:
             raise StclibError(next(iter(failed.values())))
         self._failures += [f"{quoted(method)} failed on {name}: {reason}" for method, reason in failed.items()]
         fitted = (method for method, _ in pending if method not in errors)  # a resumed corpus is not encoded again
-        self._remarks += [f"{name}: {note}" for note in (*notes, *folds.notes(fitted))]
-        self._data[name] = CorpusRecord.of(corpus, source)
+        self._remarks += [f"{name}: {note}" for note in (*corpus.notes, *folds.notes(fitted))]
+        self._data[name] = corpus.record
         for entry, method in methods.items():
             if entry.name not in failed:
-                self._rows += [
-                    (name, entry.name, entry.terms, fold, *scores[method, fold]) for fold in range(len(splits))
-                ]
+                for fold in range(len(folds)):
+                    self._rows.append((name, entry.name, entry.terms, fold, *scores[method, fold]))
 
-    def _checkpoint_keys(self, corpus: Corpus, fits: list[Fit]) -> dict[Fit, str]:
+    def _checkpoint_keys(self, digest: str, fits: list[Fit]) -> dict[Fit, str]:
         """A user's pipeline gets none: its code may have been edited since, and we could not tell."""
-        context = repr((content_digest(corpus), self.protocol, versions()))
+        context = repr((digest, self.protocol, versions()))
         return {
             (method, fold): hashlib.sha256(f"{context} {method!r} {fold}".encode()).hexdigest()[:32]
             for method, fold in fits
