@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import stclib
-from stclib.catalogue import CUSTOM
+from stclib.catalogue import CUSTOM, SCHEMES
 from stclib.cli import terminal
 from stclib.cli.options import (
     AsJson,
@@ -27,7 +27,6 @@ from stclib.files import write_atomically
 from stclib.settings import Settings
 
 if TYPE_CHECKING:
-    from stclib.studies.benchmarking import Benchmark
     from stclib.views.latex import Table
     from stclib.views.write_up import WriteUp
 
@@ -67,8 +66,7 @@ def compare(
     from stclib.views.scores import per_class_table
 
     settings = settings_from(choices)
-    outputs = outputs or []
-    _check_outputs(outputs, [*files, *map(str, method_files or [])], reading, choices)
+    _check_outputs(outputs, files, method_files, reading, choices)
     usual = comparing.contenders(settings, _with_formula(schemes, settings), names_in(classifiers))
     methods = distinct([*usual.items(), *_loaded(method_files)])
     experiment = open_experiment(files, reading, split)
@@ -139,17 +137,16 @@ def benchmark(
     """Many methods on many corpora, by five-fold cross-validation. If interrupted, the same command resumes."""
     from stclib.evaluation.workers import Workers
     from stclib.studies.benchmarking import BenchmarkRun, Checkpoint, Protocol, lineup_of
-    from stclib.studies.methods import distinct, method_named, named_corpora, usual_names
-    from stclib.views.benchmark import benchmark_write_up
+    from stclib.studies.methods import distinct, method_named, named_corpora
+    from stclib.views.benchmark import benchmark_paragraphs, benchmark_tables, benchmark_write_up
 
     if "test" in reading:
         raise StclibError("--test belongs to one corpus. Give each corpus a split column, and use --own-split.")
     settings = settings_from(choices)
-    outputs = outputs or []
-    _check_outputs(outputs, [*files, *map(str, method_files or [])], reading, choices)
+    _check_outputs(outputs, files, method_files, reading, choices)
     names = _with_formula(schemes, settings)
     if not (names or method_files or selectors):
-        names = usual_names(settings)
+        names = list(dict.fromkeys([*SCHEMES, settings.scheme]))
     if method_files and not names and settings.scheme == CUSTOM:
         names = [CUSTOM]
     methods = distinct([*((name, method_named(name, settings)) for name in names), *_loaded(method_files)])
@@ -157,16 +154,16 @@ def benchmark(
     lineup = lineup_of(methods or settings, names_in(selectors), counts, by)
     protocol = Protocol(**split, own_split=own_split, repeats=repeats, clustering=by == "clustering")
     scratch = None if checkpoint else _scratch_checkpoint(files, protocol)
+    read = partial(stclib.read_corpus, **reading_from(reading))
     with closing(Workers(**workers)) as pool, terminal.progress("Benchmarking") as progress:
-        run = BenchmarkRun(
-            lineup,
-            protocol,
-            Checkpoint(checkpoint or scratch),
-            read=partial(stclib.read_corpus, **reading_from(reading)),
-            workers=pool,
-        )
+        run = BenchmarkRun(lineup, protocol, Checkpoint(checkpoint or scratch), read=read, workers=pool)
         found = run.over(named_corpora(files), progress)
-    _show(found, as_json)
+    if as_json:
+        terminal.print_json(found.to_dict() | {"methods": "\n\n".join(benchmark_paragraphs(found))})
+        terminal.notes(found.failures)
+    else:
+        _print([table for table in benchmark_tables(found) if table.name != "Pairs"])
+        terminal.notes(found.notes, terminal.say)
     if outputs:
         _save(benchmark_write_up(found), outputs)
     if scratch:
@@ -203,30 +200,19 @@ def _scratch_checkpoint(files: list[str], protocol: object) -> Path | None:
     return None
 
 
-def _show(found: "Benchmark", as_json: bool) -> None:
-    from stclib.views.benchmark import benchmark_paragraphs, benchmark_tables
-
-    if as_json:
-        terminal.print_json(found.to_dict() | {"methods": "\n\n".join(benchmark_paragraphs(found))})
-        terminal.notes(found.failures)
-        return
-    _print([table for table in benchmark_tables(found) if table.name != "Pairs"])
-    terminal.notes(found.notes, terminal.say)
-
-
 def _print(tables: Sequence["Table"]) -> None:
     for table in tables:
         terminal.print_table(table.caption, table.shown)
     terminal.say()
 
 
-def _check_outputs(outputs: list[Path], inputs: list[str], reading: Flags, choices: Flags) -> None:
+def _check_outputs(outputs: Outputs, files: Files, method_files: MethodFiles, reading: Flags, choices: Flags) -> None:
     from stclib.views.write_up import MIMES
 
-    for path in outputs:
+    for path in outputs or []:
         if path.suffix.lower() not in MIMES:
             raise StclibError(f"Cannot tell what to write to {path}. End its name in one of {', '.join(MIMES)}.")
-        check_output(path, inputs, reading, choices.get("settings"))
+        check_output(path, [*files, *map(str, method_files or [])], reading, choices.get("settings"))
 
 
 def _save(write_up: "WriteUp", outputs: list[Path]) -> None:

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from stclib.cli import comparing, inspecting, labelling, models, scoring
+from stclib.cli import comparing, inspecting, models, scoring
 from stclib.cli.help import Command, Commands
 from stclib.cli.options import Flags, reading_from, settings_from, with_shared_options
 from stclib.cli.terminal import encoder_progress, note
@@ -62,8 +62,8 @@ for command in (
     inspecting.weights,
     inspecting.terms,
     inspecting.cluster,
-    labelling.doubts,
-    labelling.suggest,
+    inspecting.doubts,
+    inspecting.suggest,
     models.train,
     models.predict,
     scoring.report,

@@ -60,7 +60,7 @@ def predict(
             unlabelled.add(batch)
             if probabilities:
                 familiarity.extend(batch["familiarity"])
-            yield batch.iloc[:, :-1]
+            yield batch.iloc[:, :-1]  # the last column is the reason, which the notes sum up
 
     if spreadsheet and not sys.stdout.isatty():
         _print_for_spreadsheet(batches())

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable
 from dataclasses import Field, fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, get_args
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -73,8 +73,7 @@ _SPLIT = {
 
 def _flag(setting: Field[Any]) -> tuple[type, str]:
     """A setting that is a number or a switch and nothing else is typed as one; the rest are text."""
-    kinds = set(get_args(setting.type) or [setting.type]) - {type(None)}
-    kind = next((kind for kind in (bool, int, float) if kinds == {kind}), str)
+    kind = next((kind for kind in (bool, int, float) if setting.type in (kind, kind | None)), str)
     return kind, setting.metadata["help"] + (f" Default: {setting.default}." if setting.default else "")
 
 
@@ -83,6 +82,11 @@ _SETTINGS = {
     "preset": (str, f"Start from a preset. One of {', '.join(PRESETS)}."),
     **{setting.name: _flag(setting) for setting in fields(Settings)},
 }
+_WORKERS = {
+    "jobs": (int, "Workers on this machine; -1 for every core. Default: 1."),
+    "scheduler": (str, "A Dask scheduler's address. Needs the dask extra."),
+}
+# By a command's parameter: its section of --help, and its flags.
 _GROUPS: dict[str, tuple[str, dict[str, tuple[Any, str]]]] = {
     "reading": ("Reading", _TABLE | _TEXT_COLUMNS | _LABELS),
     "table": ("Reading", _TABLE),
@@ -90,13 +94,7 @@ _GROUPS: dict[str, tuple[str, dict[str, tuple[Any, str]]]] = {
     "split": ("Split", _SPLIT | _SEED),
     "seeding": ("Split", _SEED),
     "choices": ("Settings", _SETTINGS),
-    "workers": (
-        "Parallel work",
-        {
-            "jobs": (int, "Workers on this machine; -1 for every core. Default: 1."),
-            "scheduler": (str, "A Dask scheduler's address. Needs the dask extra."),
-        },
-    ),
+    "workers": ("Parallel work", _WORKERS),
 }
 
 
@@ -119,19 +117,18 @@ def with_shared_options(command: Callable[..., None]) -> Callable[..., None]:
     parameters = [own[name].replace(kind=inspect.Parameter.KEYWORD_ONLY) for name in own if name not in groups]
     for group in groups:
         section, flags = _GROUPS[group]
-        for name, (kind, text) in flags.items():
-            option = typer.Option(help=text, rich_help_panel=section)
-            if kind is int:
-                option = typer.Option(help=text, rich_help_panel=section, parser=_whole_number)
-            annotation = Annotated[kind | None, option]  # type: ignore[valid-type]
-            parameters.append(
-                inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
-            )
+        parameters += [_parameter(name, kind, text, section) for name, (kind, text) in flags.items()]
     run.__name__ = command.__name__
     run.__doc__ = command.__doc__
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return run
+
+
+def _parameter(name: str, kind: Any, text: str, section: str) -> inspect.Parameter:
+    option = typer.Option(help=text, rich_help_panel=section, parser=_whole_number if kind is int else None)
+    annotation = Annotated[kind | None, option]  # type: ignore[valid-type]
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
 
 
 def _whole_number(typed: str) -> int:
@@ -172,7 +169,7 @@ def _take_saved_choices(values: dict[str, Any]) -> None:
     if "settings" in choices:
         settings, file_split = load_settings_file(choices["settings"])
         split = file_split or split
-    choices["saved"] = settings
+    choices["saved"] = settings  # no flag: `settings_from` starts from it
     for group in values.keys() & {"split", "seeding"}:
         # --folds replaces a saved test share, and --test-share saved folds.
         still_open = _SEED if values[group].keys() & _SPLIT.keys() else _GROUPS[group][1]
@@ -200,24 +197,26 @@ def settings_from(choices: Flags) -> Settings:
 
 def reading_from(flags: Flags) -> Flags:
     """The keyword arguments of `read_corpus`."""
+    arguments = dict(flags)
     if "classes" in flags:
-        flags = flags | {"classes": _classes(flags["classes"])}
-    if "merge" not in flags:
-        return flags
-    pairs = [re.split(r"(?<!\\)=", pair, maxsplit=1) for pair in flags["merge"]]
-    if any(len(pair) != 2 for pair in pairs):
-        raise StclibError("--merge takes OLD=NEW, such as --merge football=sports.")
-    return flags | {"merge": {old.replace(r"\=", "="): new for old, new in pairs}}
+        arguments["classes"] = _classes(flags["classes"])
+    if "merge" in flags:
+        pairs = [re.split(r"(?<!\\)=", pair, maxsplit=1) for pair in flags["merge"]]
+        if any(len(pair) != 2 for pair in pairs):
+            raise StclibError("--merge takes OLD=NEW, such as --merge football=sports.")
+        arguments["merge"] = {old.replace(r"\=", "="): new for old, new in pairs}
+    return arguments
 
 
 def _classes(values: list[str]) -> dict[str, str]:
-    classes = {}
+    classes: dict[str, str] = {}
     for value in values:
         name, has_description, description = value.partition("=")
         if has_description:
             classes[name.strip()] = description
         else:
-            classes |= {each.strip(): "" for each in value.split(",") if each.strip() and each.strip() not in classes}
+            for name in filter(None, map(str.strip, value.split(","))):
+                classes.setdefault(name, "")
     return classes
 
 
