@@ -34,6 +34,7 @@ MAX_DEPTH = 50
 MAX_OPERATIONS = 150
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "|": "|"}
 _OPERATORS = ("+", "-", "*", "/", "^")
+_OTHER_SIDE = {LOCAL: GLOBAL, GLOBAL: LOCAL}
 _HINTS = {
     "=": "Write only what follows the = sign.",
     "\\": "Write it without LaTeX, as in sqrt(idf) * N / n.",
@@ -103,7 +104,7 @@ def ingredients(tree: Node, entropy: str) -> Iterator[Node]:
     for node in tree.walk():
         if node.symbol in tree.names and (formula := described(node.symbol, entropy).formula):
             yield from ingredients(definition(formula), entropy)
-        if node.symbol in (*tree.names, *REDUCERS):
+        if node.symbol in tree.names or node.symbol in REDUCERS:
             yield node
 
 
@@ -115,7 +116,7 @@ class _Parser:
         if len(text) > MAX_LENGTH:
             problem = f"A formula may have {MAX_LENGTH:,} characters, and this has {len(text):,}."
             raise self._error(Token("", "sign", MAX_LENGTH, len(text)), problem)
-        self._ahead = list(tokens(text))[::-1]
+        self._ahead = list(tokens(text))[::-1]  # reversed, so that `pop` gives the next
 
     def whole(self) -> Node:
         if self._next.symbol == END:
@@ -173,7 +174,7 @@ class _Parser:
 
     def _name(self, token: Token) -> Node:
         name = token.symbol
-        other = GLOBAL if self._side == LOCAL else LOCAL
+        other = _OTHER_SIDE[self._side]
         if name in NAMES[self._side]:
             return Node(name, (), token.start)
         if name in NAMES[other]:
@@ -250,21 +251,26 @@ class _Parser:
 
 
 def _suggestion(typed: str, side: str, kind: str) -> str:
-    here = list(FUNCTIONS if kind == "function" else NAMES[side])
-    other = GLOBAL if side == LOCAL else LOCAL
-    known = [*here, *NAMES[side], *NAMES[other], *FUNCTIONS]
-    plain = typed.lower().replace("_", "")
-    alike = sorted((name for name in known if name.lower().replace("_", "") == plain), key=lambda n: n[0] != typed[0])
-    joined = [
-        f"{typed[:cut]} * {typed[cut:]}" for cut in range(len(typed)) if {typed[:cut], typed[cut:]} <= set(NAMES[side])
-    ]
+    allowed = list(FUNCTIONS if kind == "function" else NAMES[side])
+    meant = next(_likely_meanings(typed, side, allowed), None)
+    if meant is None:
+        return f"The {kind}s include {', '.join(allowed[:12])}."
+    if meant in NAMES[_OTHER_SIDE[side]]:
+        return f"Did you mean {meant}, in the {_OTHER_SIDE[side]} formula?"
+    return f"Did you mean {meant}?"
+
+
+def _likely_meanings(typed: str, side: str, allowed: list[str]) -> Iterator[str]:
+    """The likeliest first: another spelling, another paper's name, swapped letters, a missing *, a near miss."""
+    known = [*allowed, *NAMES[side], *NAMES[_OTHER_SIDE[side]], *FUNCTIONS]
+    respelt = [name for name in known if name.lower().replace("_", "") == typed.lower().replace("_", "")]
+    yield from sorted(respelt, key=lambda name: name[0] != typed[0])
+    if typed.lower() in USUAL_NAMES:
+        yield USUAL_NAMES[typed.lower()]
+    yield from (name for name in allowed if sorted(name) == sorted(typed))
+    for cut in range(len(typed)):
+        if typed[:cut] in NAMES[side] and typed[cut:] in NAMES[side]:
+            yield f"{typed[:cut]} * {typed[cut:]}"
     lowered = {name.lower(): name for name in reversed(known)}
     close = [lowered[name] for name in difflib.get_close_matches(typed.lower(), lowered, 3)]
-    shuffled = [name for name in here if sorted(name) == sorted(typed)]
-    close.sort(key=lambda name: name not in here)
-    meant = next(filter(None, [*alike, USUAL_NAMES.get(typed.lower()), *shuffled, *joined, *close]), None)
-    if meant is None:
-        return f"The {kind}s include {', '.join(here[:12])}."
-    if meant in NAMES[other]:
-        return f"Did you mean {meant}, in the {other} formula?"
-    return f"Did you mean {meant}?"
+    yield from sorted(close, key=lambda name: name not in allowed)

@@ -54,7 +54,7 @@ class Scheme:
     def factor_records(self, entropy: str) -> dict[str, Name]:
         """The global names that have a formula of their own, each after those that it uses."""
         names = (node.symbol for node in ingredients(self.global_tree, entropy) if not node.arguments)
-        return {name: record for name in names if (record := described(name, entropy)).formula}
+        return {name: described(name, entropy) for name in names if described(name, entropy).formula}
 
     def needs_labels(self, entropy: str) -> bool:
         return any(described(name, entropy).needs_labels for name in self.global_tree.names)
@@ -65,7 +65,7 @@ class Scheme:
 
         Such a formula can be scored again after a slider move without rebuilding any vector.
         """
-        moving = product([factor for factor in factors(self.local_tree) if _sliders(factor[0])])
+        moving = product([(part, divides) for part, divides in factors(self.local_tree) if _sliders(part)])
         return moving if moving.names <= {*_POSITION, *SLIDERS} and _linear_in_evenness(moving) else ONE
 
     @cached_property
@@ -73,7 +73,7 @@ class Scheme:
         """The local formula without `position_part`."""
         if self.position_part == ONE:
             return self.local_tree
-        return product([factor for factor in factors(self.local_tree) if not _sliders(factor[0])])
+        return product([(part, divides) for part, divides in factors(self.local_tree) if not _sliders(part)])
 
     @property
     def positions(self) -> bool:
@@ -91,4 +91,7 @@ def _linear_in_evenness(node: Node) -> bool:
     if node.symbol in ("+", "-", NEGATE):
         return all(map(_linear_in_evenness, node.arguments))
     placed = [(part, divides) for part, divides in factors(node) if part.names & _POSITION]
-    return node.symbol in ("*", "/") and len(placed) == 1 and not placed[0][1] and _linear_in_evenness(placed[0][0])
+    if node.symbol not in ("*", "/") or len(placed) != 1:
+        return False
+    [(part, divides)] = placed
+    return not divides and _linear_in_evenness(part)

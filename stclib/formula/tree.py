@@ -53,7 +53,9 @@ class Node:
         """The first name in it that still has a value for each class."""
         if self.symbol in CLASS_NAMES:
             return self
-        return None if self.symbol in REDUCERS else next(filter(None, (a.by_class for a in self.arguments)), None)
+        if self.symbol in REDUCERS:
+            return None
+        return next((argument.by_class for argument in self.arguments if argument.by_class), None)
 
     @cached_property
     def text(self) -> str:
