@@ -82,7 +82,8 @@ def term_strength(index: Index, beta: float | None) -> Strength:
         neighbours[earlier] += similar.sum(axis=1)
         in_both += 2 * _pairs_sharing(similar, holds[earlier], holds[block])
     scores = in_both * inverse(holds.T @ neighbours)
-    return Strength(scores, beta, int(neighbours.sum()) // 2, count, (histogram, np.linspace(0, 1, 101)), notes)
+    pairs = int(neighbours.sum()) // 2
+    return Strength(scores=scores, beta=beta, pairs=pairs, documents=count, histogram=histogram, notes=notes)
 
 
 def _pairs_sharing(similar: np.ndarray, earlier: sparse.csr_array, block: sparse.csr_array) -> np.ndarray:
@@ -101,7 +102,7 @@ def _pairs_sharing(similar: np.ndarray, earlier: sparse.csr_array, block: sparse
     return with_data(block, shared).sum(axis=0)
 
 
-def _probe(cosines: _Cosines, count: int, probes: np.ndarray) -> tuple[np.ndarray, float]:
+def _probe(cosines: _Cosines, count: int, probes: np.ndarray) -> tuple[tuple[np.ndarray, np.ndarray], float]:
     """The histogram of similarities, and the β that gives a document about ten neighbours."""
     wanted = max(1, int(len(probes) * min(NEIGHBOURS, (count - 1) / 2)))
     histogram = np.zeros(100)
@@ -113,7 +114,8 @@ def _probe(cosines: _Cosines, count: int, probes: np.ndarray) -> tuple[np.ndarra
         highest = np.concatenate([highest, values[values > 0]])
         if len(highest) > wanted:
             highest = np.partition(highest, -wanted)[-wanted:]
-    return histogram * count / (2 * max(len(probes), 1)), float(highest.min(initial=1))
+    pairs = histogram * count / (2 * max(len(probes), 1))
+    return (pairs, np.linspace(0, 1, 101)), float(highest.min(initial=1))
 
 
 def transition_points(index: Index, method: str) -> np.ndarray:
@@ -123,6 +125,7 @@ def transition_points(index: Index, method: str) -> np.ndarray:
         once = np.bincount(documents, index.tf == 1, len(index))
         return (np.sqrt(8 * once + 1) - 1) / 2
     highest = int(index.tf.max(initial=0))
+    # Document and tf are packed into one number, so one sort puts each document's frequencies in falling order.
     falling = np.sort(documents * np.int64(highest + 1) + (highest - index.tf))
     repeats = np.flatnonzero(falling[1:] == falling[:-1])
     # One past the frequency that we want: the first repeated one, or else the document's end.
@@ -252,4 +255,4 @@ def rank_terms(index: Index, stats: TermStatistics, settings: Settings) -> Ranki
 
 def _comparable(scores: np.ndarray) -> np.ndarray:
     """Rounded, so that the order of summing cannot break a tie."""
-    return np.round(scores, 11) + 0.0
+    return np.round(scores, 11) + 0.0  # which turns -0.0 into 0.0

@@ -29,7 +29,8 @@ class Encoder:
         import onnxruntime
         from tokenizers import Tokenizer
 
-        self.files, self.digest = files, digest
+        self.files = files
+        self.digest = digest
         self._tokeniser = Tokenizer.from_file(str(files.tokeniser))
         self._tokeniser.no_padding()
         self._tokeniser.enable_truncation(MAX_TOKENS)
@@ -107,8 +108,7 @@ def load_encoder(name: str, *, digest: str | None = None, asked: bool = True) ->
         if digest in (None, found):
             return _encoder(files, found)
     except Exception as error:  # both libraries raise bare exceptions
-        cause = next(iter(str(error).splitlines()), type(error).__name__)
-        raise StclibError(f"{name} cannot be run as a sentence encoder: {cause}") from error
+        raise StclibError(f"{name} cannot be run as a sentence encoder: {sources.cause_of(error)}") from error
     raise StclibError(
         f"This model was trained with another encoder than the one at {name}: its digest is {str(digest)[:12]}, "
         f"and this one's is {found[:12]}. Use the encoder that it was trained with, or train it again."

@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 import regex
-from pandas import DataFrame
 
 from stclib.cache import Cache
 from stclib.data.corpus import TEXT_FIELDS
@@ -177,8 +176,11 @@ def _encoded(encoder: Encoder, documents: list[tuple[str, ...]]) -> Iterator[tup
 def _batches(tokens: list[Tokens], most_tokens: int) -> list[np.ndarray]:
     """Places of texts with the same number of tokens."""
     lengths = np.array([len(each.ids) for each in tokens])
-    alike = {length: np.flatnonzero(lengths == length) for length in np.unique(lengths).tolist()}
-    return [same[part] for length, same in alike.items() for part in slices(len(same), most_tokens // max(1, length))]
+    batches = []
+    for length in np.unique(lengths).tolist():
+        places = np.flatnonzero(lengths == length)
+        batches += [places[part] for part in slices(len(places), most_tokens // max(1, length))]
+    return batches
 
 
 def _sums(encoder: Encoder, batch: list[Tokens]) -> np.ndarray:
@@ -193,7 +195,7 @@ _FOREIGN_LETTERS = 0.015  # English stays far below this share of letters outsid
 _ENGLISH_WORDS = 0.06  # even headlines have more of their words in the English stop list
 
 
-def is_english(texts: DataFrame) -> bool | None:
+def is_english(texts: pd.DataFrame) -> bool | None:
     """None where there is no sign either way, as in lists of keywords."""
     sample = texts.iloc[:: max(1, len(texts) // _SAMPLED_TEXTS)]
     text = " ".join(cell[:_SAMPLED_CHARACTERS] for cell in sample.to_numpy().ravel()).lower()
@@ -204,10 +206,12 @@ def is_english(texts: DataFrame) -> bool | None:
     words = regex.findall(r"\p{L}{2,}", text)
     language = likely_language(text)
     listed = set(STOP_LISTS[language])
-    return language == "english" if sum(word in listed for word in words) > _ENGLISH_WORDS * len(words) else None
+    if sum(word in listed for word in words) <= _ENGLISH_WORDS * len(words):
+        return None
+    return language == "english"
 
 
-def language_warning(texts: DataFrame, encoder: str | None) -> str | None:
+def language_warning(texts: pd.DataFrame, encoder: str | None) -> str | None:
     if encoder == ENGLISH and is_english(texts) is False:
         return f"These texts do not look English, and the encoder knows only English. Use {MULTILINGUAL}."
     return None

@@ -9,7 +9,6 @@ from functools import partial
 from importlib.util import find_spec
 from itertools import count
 from pathlib import Path
-from threading import Event
 from typing import Any, NamedTuple
 
 from stclib.errors import StclibError
@@ -17,8 +16,10 @@ from stclib.features.meaning.progress import report
 
 ENGLISH = "Xenova/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-_GRAPHS, _TOKENISER = ("onnx/model.onnx", "model.onnx"), "tokenizer.json"
-_POOLING, _PROMPTS = "1_Pooling/config.json", "config_sentence_transformers.json"
+_GRAPHS = ("onnx/model.onnx", "model.onnx")
+_TOKENISER = "tokenizer.json"
+_POOLING = "1_Pooling/config.json"
+_PROMPTS = "config_sentence_transformers.json"
 
 
 @dataclass(frozen=True)
@@ -93,21 +94,38 @@ def download_megabytes(name: str) -> int:
 
 
 def download(name: str) -> Files:
+    from tqdm import tqdm
+
     assert is_permitted(name)
     sizes = _hub_sizes(name)
-    label = f"Downloading {name} ({sum(sizes.values()) / 1e6:,.0f} MB) from Hugging Face"
+    total = sum(sizes.values())
+    label = f"Downloading {name} ({total / 1e6:,.0f} MB) from Hugging Face"
     print(f"{label}. No text is sent.", file=sys.stderr)
-    received, stopped = [0.0], Event()
+
+    class Counter(tqdm):
+        """In place of the client's own progress bar."""
+
+        received = 0.0
+        is_stopped = False
+
+        def __init__(self, *arguments: Any, **options: Any) -> None:
+            super().__init__(*arguments, **options | {"disable": True})
+
+        def update(self, n: float | None = 1) -> None:
+            if Counter.is_stopped:
+                raise InterruptedError
+            Counter.received += n or 0
+
     # The Hub's client reports from threads of its own, while a listener must be called on this one.
     with ThreadPoolExecutor(1) as pool:
-        fetching = pool.submit(lambda: [_fetch(name, file, _counter(received, stopped)) for file in sizes])
+        fetching = pool.submit(lambda: {file: Path(_fetch(name, file, Counter)) for file in sizes})
         try:
             while wait([fetching], 0.2).not_done:
-                report(label, min(1, received[0] / max(1, sum(sizes.values()))))
+                report(label, min(1, Counter.received / max(1, total)))
         finally:
-            stopped.set()
+            Counter.is_stopped = True
     report(label, 1)
-    fetched = dict(zip(sizes, map(Path, fetching.result()), strict=True))
+    fetched = fetching.result()
     return Files(fetched[_GRAPHS[0]], fetched[_TOKENISER])
 
 
@@ -145,7 +163,8 @@ def _files(locate: Callable[[str], object]) -> Files | None:
         path = locate(file)
         return Path(path) if isinstance(path, str | Path) and Path(path).is_file() else None
 
-    graph, tokeniser = next(filter(None, map(found, _GRAPHS)), None), found(_TOKENISER)
+    graph = found(_GRAPHS[0]) or found(_GRAPHS[1])
+    tokeniser = found(_TOKENISER)
     return Files(graph, tokeniser) if graph and tokeniser else None
 
 
@@ -176,7 +195,7 @@ def _hub_sizes(name: str) -> dict[str, int]:
         for file in (_POOLING, _PROMPTS, f"{graph}.data", f"{graph}_data"):
             sizes[file] = _from_hub(name, file, size_if_there)
         further_weights = (f"{graph}_data_{number}" for number in count(1))
-        while sizes[file] is not None:
+        while sizes[file] is not None:  # from the last of those, until one is absent
             file = next(further_weights)
             sizes[file] = _from_hub(name, file, size_if_there)
     sizes[graph] = graph_size
@@ -187,7 +206,8 @@ def _fetch(name: str, file: str, counter: Any) -> str:
     from huggingface_hub import constants, hf_hub_download
 
     # Plain HTTP: the Xet transport runs in native threads, which the counter cannot stop.
-    earlier, constants.HF_HUB_DISABLE_XET = constants.HF_HUB_DISABLE_XET, True
+    earlier = constants.HF_HUB_DISABLE_XET
+    constants.HF_HUB_DISABLE_XET = True
     try:
         return _from_hub(name, file, partial(hf_hub_download, name, revision=_revision(name), tqdm_class=counter))
     finally:
@@ -215,22 +235,12 @@ def _from_hub(name: str, file: str, request: Callable[[str], Any]) -> Any:
                 f"{folder}Hugging Face gives no {file} for {name} (status {status}). "
                 "Check the name, or export the model to ONNX and name its folder."
             ) from error
-        cause = next(iter(str(error).splitlines()), type(error).__name__)
+        cause = cause_of(error).rstrip(".")
         raise StclibError(
-            f"Cannot download {name}: {cause.rstrip('.')}. Check the network and try again, or work without meaning."
+            f"Cannot download {name}: {cause}. Check the network and try again, or work without meaning."
         ) from error
 
 
-def _counter(received: list[float], stopped: Event) -> type:
-    from tqdm import tqdm
-
-    class Counter(tqdm):
-        def __init__(self, *arguments: Any, **options: Any) -> None:
-            super().__init__(*arguments, **options | {"disable": True})
-
-        def update(self, n: float | None = 1) -> None:
-            if stopped.is_set():
-                raise InterruptedError
-            received[0] += n or 0
-
-    return Counter
+def cause_of(error: Exception) -> str:
+    """The first line of another library's error."""
+    return next(iter(str(error).splitlines()), type(error).__name__)
