@@ -73,7 +73,7 @@ def cluster(
         fitted = _k_means(vectors, clusters, graph, seed, progress)
     sizes = np.bincount(fitted.labels_, minlength=clusters)
     order = np.argsort(-sizes, kind="stable")
-    assignments = np.argsort(order)[fitted.labels_]
+    assignments = np.argsort(order)[fitted.labels_]  # renumbered by size
     order = order[sizes[order] > 0]
     vocabulary = embedded.space.vocabulary
     centres = fitted.cluster_centers_[:, : len(vocabulary)]
@@ -197,18 +197,16 @@ class NeighbourGraph:
         sample = vectors[drawn]
         cosines = (sample @ sample.T).toarray()
         np.fill_diagonal(cosines, 0)
-        last = np.sort(cosines, axis=1)[:, [-round(len(drawn) ** 0.5)]]
-        chosen = 1.0 * ((cosines >= last - 1e-12) & (cosines > 0))  # copies of a text tie, and all count
+        neighbours = round(len(drawn) ** 0.5)
+        farthest = np.sort(cosines, axis=1)[:, [-neighbours]]
+        chosen = ((cosines >= farthest - 1e-12) & (cosines > 0)).astype(float)  # copies of a text tie, and all count
         linked = np.flatnonzero(chosen.any(axis=1))
         self._vectors = sample[linked]
         self._links = (chosen + chosen.T)[np.ix_(linked, linked)]
 
-    def __len__(self) -> int:
-        return len(self._links)
-
     def centres(self, count: int) -> np.ndarray | None:
         """The mean vectors of `count` groups, if the graph has so many."""
-        if count >= len(self):
+        if count >= len(self._links):
             return None
         members = membership(self._groups(count))
         sizes = members.sum(axis=1)
@@ -216,7 +214,7 @@ class NeighbourGraph:
 
     def natural_count(self) -> int:
         """The fewest groups whose modularity is about the best: most links stay within a group, beyond chance."""
-        counts = range(2, min(MOST_GROUPS, len(self) // 2) + 1)
+        counts = range(2, min(MOST_GROUPS, len(self._links) // 2) + 1)
         scores = np.array([0, *(modularity(self._links, self._groups(count)) for count in counts)])
         return 1 + int(np.argmax(scores >= (1 - _AS_GOOD) * scores.max() - 1e-12))
 

@@ -23,7 +23,6 @@ from stclib.threads import Progress
 PAPER_SCHEMES = ("tfidf", "itc", "improved-itc", "contrast-itc")
 REPEATS = 2
 BASELINE = "baseline"
-FAILED = "failed"
 PROTOCOL = (
     "Five-fold cross-validation, repeated twice, on the training documents, so the scores differ from those on the "
     "test documents. With a time column, each fold is a period that is tested on all before it. "
@@ -60,9 +59,7 @@ class Comparison:
     @cached_property
     def paper(self) -> dict[str, Result]:
         """The paper's three schemes and ours, with its classifier on whole words, on the test documents."""
-        return {
-            scheme: self.experiment.evaluate(self._paper_settings.replace(scheme=scheme)) for scheme in PAPER_SCHEMES
-        }
+        return {name: self.experiment.evaluate(self._paper_settings.replace(scheme=name)) for name in PAPER_SCHEMES}
 
     @property
     def paper_note(self) -> str:
@@ -86,9 +83,8 @@ class Comparison:
         outcomes, failures = self._run(methods, progress)
         row = list(outcomes).index(baseline) if baseline in outcomes else 0
         table = self._verdicts(outcomes, references=np.full(len(outcomes), row))
-        return _with_failures(
-            table.sort_values(score_key(self.experiment.score_name), ascending=False, kind="stable"), failures
-        )
+        best_first = table.sort_values(score_key(self.experiment.score_name), ascending=False, kind="stable")
+        return _with_failures(best_first, failures)
 
     def ablation(self, progress: Progress | None = None) -> pd.DataFrame:
         """Each step against the one before it."""
@@ -128,10 +124,9 @@ class Comparison:
             uncertainty.sign_test(true, ours, predicted[reference], corpus.groups[tested])
             for ours, reference in zip(predicted, references, strict=True)
         ]
+        uncorrected = np.maximum(uncertainty.p_values(differences, ratio), sign_tests)
         p_values = np.ones(len(outcomes))
-        p_values[is_compared] = uncertainty.holm(
-            np.maximum(uncertainty.p_values(differences, ratio), sign_tests)[is_compared]
-        )
+        p_values[is_compared] = uncertainty.holm(uncorrected[is_compared])
 
         table = uncertainty.score_table(scores, ratio).assign(difference=differences.mean(axis=1), p_value=p_values)
         table.insert(0, "method", list(outcomes))
@@ -146,7 +141,7 @@ class Comparison:
 def _with_failures(table: pd.DataFrame, failures: dict[str, str]) -> pd.DataFrame:
     """A method that could not run comes last, with no figures and the reason as its verdict."""
     rows = table.to_dict("records")
-    rows += [{"method": name, "verdict": f"{FAILED}: {reason}"} for name, reason in failures.items()]
+    rows += [{"method": name, "verdict": f"failed: {reason}"} for name, reason in failures.items()]
     return pd.DataFrame(rows)
 
 
@@ -164,10 +159,6 @@ def _baseline_name(methods: Methods, typed: str | None) -> str:
 def plain_tfidf(settings: Settings) -> Settings:
     """What a score is set against: the same classifier, threshold and text options, on all whole words."""
     return with_defaults(settings, ("subwords", "meaning", "select", "keep")).replace(scheme="tfidf")
-
-
-def usual_schemes(settings: Settings) -> list[str]:
-    return list(dict.fromkeys([*PAPER_SCHEMES, settings.scheme]))
 
 
 def contenders(
@@ -190,7 +181,8 @@ def contenders(
     if CUSTOM in schemes:
         method_named(CUSTOM, settings)  # refuses it if there is no formula
     ours: dict[str, Method] = {}
-    for scheme, classifier in product(schemes or usual_schemes(settings), classifiers or [settings.classifier]):
+    schemes = schemes or [*PAPER_SCHEMES, settings.scheme]
+    for scheme, classifier in product(schemes, classifiers or [settings.classifier]):
         method = (formulas or {}).get(scheme) or settings.replace(scheme=scheme)
         ours[f"{scheme}{suffix}, {classifier}"] = method.replace(classifier=classifier, min_confidence=0)
     return ours | {name: name for name in baselines}

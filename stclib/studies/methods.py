@@ -28,12 +28,9 @@ def method_named(name: str, start: Settings) -> AnyMethod:
     if name == CUSTOM and not (start.local_formula or start.global_formula):
         raise StclibError("The custom scheme needs a formula: give local_formula, global_formula or both.")
     if name in PRESETS:
-        return with_defaults(start, {key for preset in PRESETS.values() for key in preset}).replace(**PRESETS[name])
+        set_by_any_preset = set().union(*PRESETS.values())
+        return with_defaults(start, set_by_any_preset).replace(**PRESETS[name])
     return BASELINES.get(name) or start.replace(scheme=name)
-
-
-def usual_names(start: Settings) -> list[str]:
-    return list(dict.fromkeys([*SCHEMES, start.scheme]))
 
 
 def named_methods(methods: Any) -> dict[str, AnyMethod]:
@@ -95,13 +92,12 @@ def named_corpora(corpora: Any) -> dict[str, Any]:
     if isinstance(corpora, Mapping):
         named = distinct((str(name), source) for name, source in corpora.items())
     else:
-        single = (
-            isinstance(corpora, str | pd.DataFrame) or hasattr(corpora, "read") or not isinstance(corpora, Iterable)
-        )
-        sources = [corpora] if single else list(corpora)
+        if isinstance(corpora, str | pd.DataFrame) or hasattr(corpora, "read") or not isinstance(corpora, Iterable):
+            corpora = [corpora]
+        sources = list(corpora)
         paths = [_path_of(source) or f"corpus {number}" for number, source in enumerate(sources, 1)]
         uses = Counter(Path(path).name for path in set(paths))
-        names = [Path(path).name or path if uses[Path(path).name] == 1 else path for path in paths]
+        names = [(Path(path).name or path) if uses[Path(path).name] == 1 else path for path in paths]
         named = distinct(zip(names, sources, strict=True))
     if not named:
         raise StclibError("There is no corpus to compare on. Give at least one.")

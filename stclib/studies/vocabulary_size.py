@@ -17,6 +17,7 @@ from stclib.threads import Progress
 TOLERANCE = 0.01
 CLUSTERING_SEEDS = 3
 _RESAMPLES = 60
+_ROUND_SIZES = [step * 10**power for power in range(1, 8) for step in (1, 2, 5)]  # 10, 20, 50, 100 and so on
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,16 +55,12 @@ class SizeCurves:
         return None if enough.empty else enough.sort_values(["terms", "f"], ascending=[True, False]).iloc[0]
 
 
-def sizes_below(vocabulary: int) -> list[int]:
-    sizes = [step * 10**power for power in range(1, 8) for step in (1, 2, 5)]
-    return [size for size in sizes if size < vocabulary] or list(range(1, max(2, vocabulary)))
-
-
 def selections(experiment: Experiment, settings: Settings, selectors: Sequence[str]) -> list[Settings]:
     """All terms first, then each selector at each size that every fold can supply."""
     whole = settings.replace(select=None, keep=None, min_confidence=0)
     # A fold's vocabulary is smaller than that of all the training documents.
-    sizes = sizes_below(int(experiment.training_folds(settings)[0].training(settings).frequent(settings).sum()))
+    vocabulary = int(experiment.training_folds(settings)[0].training(settings).frequent(settings).sum())
+    sizes = [size for size in _ROUND_SIZES if size < vocabulary] or list(range(1, max(2, vocabulary)))
     return [whole, *(whole.replace(select=name, keep=size) for name in selectors for size in sizes)]
 
 
@@ -101,9 +98,8 @@ def _margin(classes: np.ndarray, runs: list[np.ndarray]) -> float:
     """How far F moves with the seed and with the documents that are scored. Seeds alone often agree exactly."""
     random = np.random.default_rng(0)
     draws = (random.integers(len(classes), size=len(classes)) for _ in range(_RESAMPLES))
-    return 1.96 * float(
-        np.std([clustering.clustering_f(classes[drawn], run[drawn]) for drawn in draws for run in runs])
-    )
+    scores = [clustering.clustering_f(classes[drawn], run[drawn]) for drawn in draws for run in runs]
+    return 1.96 * float(np.std(scores))
 
 
 def _curves(
