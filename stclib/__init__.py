@@ -8,32 +8,20 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from stclib.api import benchmark, leaderboard
-    from stclib.data.reading import read_corpus
-    from stclib.errors import StclibError
-    from stclib.evaluation.experiment import Experiment
-    from stclib.labelling.doubts import doubts
-    from stclib.labelling.suggesting import suggest
-    from stclib.model.estimators import ShortTextClassifier, ShortTextVectorizer
-    from stclib.model.model_file import load_model
-    from stclib.settings import Settings
+    from stclib.api import benchmark as benchmark
+    from stclib.api import leaderboard as leaderboard
+    from stclib.data.reading import read_corpus as read_corpus
+    from stclib.errors import StclibError as StclibError
+    from stclib.evaluation.experiment import Experiment as Experiment
+    from stclib.labelling.doubts import doubts as doubts
+    from stclib.labelling.suggesting import suggest as suggest
+    from stclib.model.estimators import ShortTextClassifier as ShortTextClassifier
+    from stclib.model.estimators import ShortTextVectorizer as ShortTextVectorizer
+    from stclib.model.model_file import load_model as load_model
+    from stclib.settings import Settings as Settings
 
 # ONNX Runtime contacts Microsoft and writes a device ID as it is imported, before any call could stop it.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-
-__all__ = [
-    "Experiment",
-    "Settings",
-    "ShortTextClassifier",
-    "ShortTextVectorizer",
-    "StclibError",
-    "benchmark",
-    "doubts",
-    "leaderboard",
-    "load_model",
-    "read_corpus",
-    "suggest",
-]
 
 _MODULES = {
     "Experiment": "stclib.evaluation.experiment",
@@ -48,6 +36,7 @@ _MODULES = {
     "read_corpus": "stclib.project.reading",
     "suggest": "stclib.labelling.suggesting",
 }
+__all__ = list(_MODULES)
 
 
 def __getattr__(name: str) -> Any:

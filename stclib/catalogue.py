@@ -45,39 +45,43 @@ SCHEMES = {
 class Selector:
     title: str
     summary: str
-    needs_labels: bool
+    needs_labels: bool = False
 
 
 SELECTORS = {
-    "df": Selector("Document Frequency", "The number of documents that contain the term.", False),
+    "df": Selector("Document Frequency", "The number of documents that contain the term."),
     "ts": Selector(
         "Term Strength",
         "Among pairs of documents whose itc cosine is at least β: how often the term is in one, "
         "given that it is in the other.",
-        False,
     ),
     "tp": Selector(
-        "Transition Point",
-        "Σ over documents of idtp = 1 / (|TP − tf| + 1): high for terms of middling frequency.",
-        False,
+        "Transition Point", "Σ over documents of idtp = 1 / (|TP − tf| + 1): high for terms of middling frequency."
     ),
     "tp-per-text": Selector(
         "Transition Point, text by text",
         "In each round every document offers its next term by idtp. The score is 1 / the first round "
         "in which the term is offered.",
-        False,
     ),
-    "weight": Selector("Summed weight", "Σ of the term's weights under the chosen scheme.", False),
-    "tf": Selector("Term frequency", "The term's total count.", False),
-    "chi2": Selector("Chi-squared", "The largest 2×2 statistic of one class against the rest.", True),
-    "ig": Selector("Information gain", "Bits learnt about the class from the term's presence or absence.", True),
+    "weight": Selector("Summed weight", "Σ of the term's weights under the chosen scheme."),
+    "tf": Selector("Term frequency", "The term's total count."),
+    "chi2": Selector("Chi-squared", "The largest 2×2 statistic of one class against the rest.", needs_labels=True),
+    "ig": Selector(
+        "Information gain", "Bits learnt about the class from the term's presence or absence.", needs_labels=True
+    ),
     "mi": Selector(
-        "Mutual information", "The largest log2 P(term, class) / (P(term) P(class)), with 0.5 added to each cell.", True
+        "Mutual information",
+        "The largest log2 P(term, class) / (P(term) P(class)), with 0.5 added to each cell.",
+        needs_labels=True,
     ),
     "odds-ratio": Selector(
-        "Odds ratio", "The largest log2 odds ratio of one class against the rest, with 0.5 added to each cell.", True
+        "Odds ratio",
+        "The largest log2 odds ratio of one class against the rest, with 0.5 added to each cell.",
+        needs_labels=True,
     ),
-    "ece": Selector("Expected cross entropy", "P(term) Σ P(class | term) log2(P(class | term) / P(class)).", True),
+    "ece": Selector(
+        "Expected cross entropy", "P(term) Σ P(class | term) log2(P(class | term) / P(class)).", needs_labels=True
+    ),
 }
 
 

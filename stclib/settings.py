@@ -183,7 +183,7 @@ class Settings:
         tidy: dict[str, Any] = {"stop_words": stop_list(self.stop_words), "min_df": _count("min_df", self.min_df)}
         for name in (*WEIGHTS, "meaning_weight", "min_confidence"):
             tidy[name] = _number(name, getattr(self, name), MAX_WEIGHT)
-        for name in ("subwords", "use_unlabelled", "rare_shift", "word_pairs", "strip_html"):
+        for name in _SWITCHES:
             if getattr(self, name) not in (True, False):
                 raise StclibError(f"{name} must be true or false, not {getattr(self, name)!r}.")
             tidy[name] = bool(getattr(self, name))
@@ -199,13 +199,13 @@ class Settings:
             tidy["target_accuracy"] = _share("target_accuracy", self.target_accuracy)
         tidy["term_edits"] = term_edits(self.term_edits)
         tidy["meaning"] = _text("meaning", self.meaning)
-        formulas = {name: _formula(side, getattr(self, name)) for side, name in FORMULAS.items()}
-        if self.scheme == CUSTOM and not any(formulas.values()):
+        for side, name in FORMULAS.items():
+            tidy[name] = _formula(side, getattr(self, name))
+        if self.scheme == CUSTOM and not (tidy["local_formula"] or tidy["global_formula"]):
             raise StclibError(
                 "The custom scheme needs local_formula, global_formula or both, such as log10(1 + tf) * P and "
                 "sqrt(idf * K)."
             )
-        tidy |= formulas
         if self.first_terms is not None:
             tidy["first_terms"] = _count("first_terms", self.first_terms)
         for name, value in tidy.items():
@@ -272,6 +272,7 @@ class Settings:
 
 
 SETTING_NAMES = tuple(each.name for each in fields(Settings))
+_SWITCHES = tuple(each.name for each in fields(Settings) if each.type is bool)
 
 
 def describe_parameters(documented: type) -> None:
@@ -405,14 +406,18 @@ def check_choice(name: str, value: object, choices: Collection[str]) -> None:
         raise StclibError(f"{name} must be one of {', '.join(choices)}; got {value!r}.")
 
 
+def _is_number(value: object) -> bool:
+    return isinstance(value, numbers.Real) and not isinstance(value, bool)
+
+
 def _number(name: str, value: Any, highest: float) -> float:
-    if isinstance(value, bool) or not isinstance(value, numbers.Real) or value < 0 or not value <= highest:
+    if not (_is_number(value) and 0 <= value <= highest):
         raise StclibError(f"{name} must be a finite number from 0 to {highest:,.0f}; got {value!r}.")
     return float(value)
 
 
 def _share(name: str, value: Any) -> float:
-    if isinstance(value, bool) or not isinstance(value, numbers.Real) or value <= 0 or not value <= 1:
+    if not (_is_number(value) and 0 < value <= 1):
         raise StclibError(f"{name} must be a fraction above 0 and up to 1, such as 0.95 for 95%; got {value!r}.")
     return float(value)
 
@@ -424,7 +429,7 @@ def _text(name: str, value: Any) -> str | None:
 
 
 def _formula(side: str, value: Any) -> str | None:
-    if isinstance(value, numbers.Real) and not isinstance(value, bool):  # as a link or a JSON file may give "1"
+    if _is_number(value):  # as a link or a JSON file may give "1"
         value = str(value)
     if not isinstance(value, str | None):
         raise StclibError(f"{FORMULAS[side]} must be text; got {value!r}.")
