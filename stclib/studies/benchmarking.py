@@ -208,14 +208,15 @@ class CorpusRecord(NamedTuple):
         )
 
 
-def content_digest(corpus: Corpus) -> str:
-    """Of the texts, labels and own split as they were read."""
+def content_digest(corpus: Corpus, rows: np.ndarray | None = None) -> str:
+    """Of the texts, labels and own split as they were read. The rows are by default the documents."""
+    rows = corpus.documents if rows is None else rows
     digest = hashlib.sha256("\0".join(corpus.labels).encode())
-    for _, column in corpus.document_texts.items():
+    for _, column in corpus.texts.iloc[rows].items():
         digest.update("\0".join(column.tolist()).encode())
-    digest.update(corpus.targets[corpus.documents].astype("<i4").tobytes())
+    digest.update(corpus.targets[rows].astype("<i4").tobytes())
     for marks in (corpus.is_test, corpus.picked, corpus.group_codes, corpus.times):  # which shape the splits
-        digest.update(b"" if marks is None else marks[corpus.documents].tobytes())
+        digest.update(b"" if marks is None else marks[rows].tobytes())
     digest.update(b"" if corpus.near_copies else b"exact copies only")
     return digest.hexdigest()
 
@@ -403,7 +404,7 @@ class _Prepared(NamedTuple):
     folds: CorpusFolds
     notes: tuple[str, ...]
     record: CorpusRecord
-    digest: str  # `content_digest`
+    digest: str  # of all that a score depends on
 
 
 @dataclass
@@ -443,8 +444,11 @@ class BenchmarkRun:
     def _prepare(self, source: Any) -> _Prepared:
         corpus = self.read(source)
         folds, notes = self.protocol.apply(corpus)
-        record = CorpusRecord.of(corpus, source)
-        return _Prepared(folds, notes, record, digest=content_digest(corpus) if record.of_file else record.sha256)
+        # A model also learns from the unlabelled rows, and from the names and descriptions of the classes.
+        digest = content_digest(corpus, np.append(corpus.documents, corpus.pool))
+        if corpus.named_classes:
+            digest += repr(corpus.named_classes)
+        return _Prepared(folds, notes, CorpusRecord.of(corpus, source), digest)
 
     def _guarded(self, name: str, prepare: Callable[[], _Prepared]) -> Iterator[float]:
         yield 0

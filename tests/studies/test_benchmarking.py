@@ -150,6 +150,17 @@ def test_it_resumes_with_only_what_is_left_and_notices_changed_data(tmp_path, mo
     assert benchmark(changed, ["itc"], checkpoint=path).scores == benchmark(changed, ["itc"]).scores
 
 
+def test_a_checkpoint_notices_unlabelled_rows_and_class_descriptions(tmp_path):
+    frame, methods = random_frame(0, 300, signal=0.06), [Settings(use_unlabelled=True)]
+    labelled = frame[:60]
+    with_unlabelled = pd.concat([labelled, frame[60:].assign(label="")])
+    described = stclib.read_corpus(labelled, classes={"class 0000": "c1w0 c1w1 c1w2 c1w3 c2w1"})
+    before = benchmark([labelled], methods, checkpoint=tmp_path / "checkpoint").table.to_numpy()
+    for corpus in (with_unlabelled, described):
+        after = benchmark([corpus], methods, checkpoint=tmp_path / "checkpoint").table.to_numpy()
+        assert after == benchmark([corpus], methods).table.to_numpy() != before
+
+
 def test_a_checkpoint_never_damages_another_file(tmp_path):
     (tmp_path / "mine").write_text("precious")
     with pytest.raises(StclibError, match="not a checkpoint"):
