@@ -127,7 +127,7 @@ def with_shared_options(command: Callable[..., None]) -> Callable[..., None]:
 
 def _parameter(name: str, kind: Any, text: str, section: str) -> inspect.Parameter:
     option = typer.Option(help=text, rich_help_panel=section, parser=_whole_number if kind is int else None)
-    annotation = Annotated[kind | None, option]  # type: ignore[valid-type]
+    annotation = Annotated[kind | None, option]
     return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
 
 
