@@ -11,7 +11,7 @@ import numpy as np
 from common import frame_of, load, parser_with_folder, print_header, print_row
 
 import stclib
-from stclib.evaluation.metrics import macro_f1
+from stclib.evaluation.metrics import class_counts
 from stclib.model import classifiers
 
 CORPORA = ("arxiv_narrow", "cec_zh", "searchsnippets", "banking77", "wordnet")
@@ -39,7 +39,7 @@ def scores_by_share(experiment: stclib.Experiment) -> np.ndarray:
         margins, cosines = svm.products(held_out) + svm.intercepts, centroid.products(held_out)
         shares = (rule(len(split.train)) for rule in RULES.values())
         winners = (training.codes[(margins + share * cosines).argmax(axis=1)] for share in shares)
-        scores.append([macro_f1(folds.codes[split.test], predicted) for predicted in winners])
+        scores.append([class_counts(folds.codes[split.test], predicted).macro_f1 for predicted in winners])
     return 100 * np.mean(scores, axis=0)
 
 

@@ -15,7 +15,7 @@ from sklearn.pipeline import make_pipeline
 import stclib
 from stclib.data.corpus import Columns, Corpus
 from stclib.data.reading import read_table
-from stclib.evaluation.metrics import macro_f1
+from stclib.evaluation.metrics import class_counts
 from stclib.labelling.history import LABELLED, TEST, LabelEdit, current_labels, labelled_corpus
 from stclib.labelling.session import LabelSession
 from stclib.labelling.suggesting import LabelQueue
@@ -90,7 +90,8 @@ def picks_against_random(texts: pd.DataFrame, settings: stclib.Settings, _: int)
 
     def score(known: np.ndarray) -> float:
         model = stclib.Experiment(partly_labelled(pool, known)).train(settings)
-        return macro_f1(classes.get_indexer(test["label"]), classes.get_indexer(model.predict(test)["predicted"]))
+        predicted = classes.get_indexer(model.predict(test)["predicted"])
+        return class_counts(classes.get_indexer(test["label"]), predicted).macro_f1
 
     page = on_the_page(pool, settings)
     return list(map(score, [picked(pool, settings), np.arange(LABELS), page, np.arange(len(page))]))

@@ -389,6 +389,10 @@ def with_defaults(settings: Settings, names: Iterable[str]) -> Settings:
     return settings.replace(**{name: getattr(Settings, name) for name in names})
 
 
+def without_position(settings: Settings) -> Settings:
+    return settings.replace(**dict.fromkeys(WEIGHTS, 0))
+
+
 def with_term_edit(settings: Settings, term: str, factor: float) -> Settings:
     """A factor of 1 takes the term's edit away."""
     return settings.replace(term_edits=[*settings.term_edits, (term, factor)])

@@ -103,7 +103,7 @@ class Fold:
         check_size("svm", int(seen.sum()), len(self.given.codes))
         weighting = TfidfTransformer()
         train = weighting.fit_transform(self.given.stats.counts[:, seen])
-        test = weighting.transform(self._test.matrix(self._test.tf)[:, seen])
+        test = weighting.transform(self._test.counts[:, seen])
         with LIBLINEAR:
             return _fit_and_predict(LinearSVC(random_state=0), train, self.given.classes(), test)
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from stclib.features.weighting.statistics import inverse
-from stclib.model.prediction import is_unanswered, matches
+from stclib.model.prediction import is_unanswered
 
 MACRO_F1 = "macro-F1"
 MICRO_F1 = "micro-F1"
@@ -58,10 +58,6 @@ def errors(true: np.ndarray, predicted: np.ndarray) -> np.ndarray:
     return np.maximum(((true > 0) != (predicted > 0)).sum(axis=1), is_unanswered(predicted))
 
 
-def is_right(true: np.ndarray, predicted: np.ndarray) -> np.ndarray:
-    return matches(predicted, true)
-
-
 def f_scores(right: np.ndarray, given: np.ndarray, support: np.ndarray) -> np.ndarray:
     return 2 * right * inverse(given + support)
 
@@ -70,10 +66,6 @@ def macro(right: np.ndarray, given: np.ndarray, support: np.ndarray) -> np.ndarr
     """The mean F over the classes that have test documents, which run along the last axis."""
     tested = support > 0
     return (f_scores(right, given, support) * tested).sum(axis=-1) / np.maximum(1, tested.sum(axis=-1))
-
-
-def macro_f1(true: np.ndarray, predicted: np.ndarray) -> float:
-    return class_counts(true, predicted).macro_f1
 
 
 def score(true: np.ndarray, predicted: np.ndarray) -> float:

@@ -5,8 +5,7 @@ import pandas as pd
 
 from stclib.data.corpus import Corpus
 from stclib.evaluation.metrics import label_marks
-from stclib.evaluation.result import NO_LABEL as NO_LABEL
-from stclib.evaluation.result import Result
+from stclib.evaluation.result import NO_LABEL, Result
 from stclib.features.weighting.statistics import inverse
 
 
@@ -54,23 +53,17 @@ def _in_cell(result: Result, true: int, predicted: int) -> np.ndarray:
     return wanted
 
 
-def confusion_cells(result: Result, classes: np.ndarray) -> pd.DataFrame:
-    """The cells among these classes that hold documents. Predicted -1 is the unlabelled column."""
-    unlabelled = np.asarray(result.per_class.get("unlabelled", np.zeros(len(result.labels), int)))
-    counts = np.column_stack([result.confusion[np.ix_(classes, classes)], unlabelled[classes]])
-    rows, columns = np.nonzero(counts)
-    shares = counts[rows, columns] * inverse(result.per_class["support"].to_numpy())[classes[rows]]
-    codes = np.append(classes, -1)
-    return pd.DataFrame(
-        {"true": codes[rows], "predicted": codes[columns], "count": counts[rows, columns], "share": shares}
-    )
-
-
 def most_confused(result: Result, limit: int) -> pd.DataFrame:
-    """With several labels, a cell counts the documents in which one was missed and the other wrongly added."""
-    cells = confusion_cells(result, np.arange(len(result.labels)))
-    cells = cells[cells["true"] != cells["predicted"]]
-    return cells.sort_values("count", ascending=False, kind="stable", ignore_index=True).head(limit)
+    """The fullest cells off the diagonal. Predicted -1 is the unlabelled column.
+
+    With several labels, a cell counts the documents in which one was missed and the other wrongly added.
+    """
+    mistakes = _mistakes(result)
+    true, column = _fullest_cells(mistakes, limit)
+    counts = mistakes[true, column]
+    predicted = np.where(column < len(result.labels), column, -1)
+    shares = counts * inverse(result.per_class["support"].to_numpy())[true]
+    return pd.DataFrame({"true": true, "predicted": predicted, "count": counts, "share": shares})
 
 
 def cell_in_words(result: Result, cell: tuple[int, int]) -> str:
@@ -88,9 +81,19 @@ def confused_classes(result: Result, limit: int) -> np.ndarray:
     everything = np.arange(len(result.labels))
     if len(everything) <= limit:
         return everything
-    mistakes = np.column_stack([result.confusion, result.per_class["unlabelled"]])
-    np.fill_diagonal(mistakes, 0)
-    true, predicted = np.nonzero(mistakes)
-    largest = np.argsort(-mistakes[true, predicted], kind="stable")[: limit * limit]
-    involved = np.column_stack([true[largest], predicted[largest]]).ravel()
+    involved = np.column_stack(_fullest_cells(_mistakes(result), limit * limit)).ravel()
     return np.sort(pd.unique(np.concatenate([involved[involved < len(everything)], everything]))[:limit])
+
+
+def _mistakes(result: Result) -> np.ndarray:
+    """The confusion matrix with an empty diagonal, and one more column for the unlabelled."""
+    unlabelled = result.per_class.get("unlabelled", np.zeros(len(result.labels), int))
+    mistakes = np.column_stack([result.confusion, unlabelled])
+    np.fill_diagonal(mistakes, 0)
+    return mistakes
+
+
+def _fullest_cells(counts: np.ndarray, limit: int) -> tuple[np.ndarray, np.ndarray]:
+    rows, columns = np.nonzero(counts)
+    fullest = np.argsort(-counts[rows, columns], kind="stable")[:limit]
+    return rows[fullest], columns[fullest]

@@ -12,7 +12,7 @@ from stclib.data.label_sets import shown_sets
 from stclib.evaluation import metrics, uncertainty
 from stclib.evaluation.uncertainty import LEVEL, verdict
 from stclib.features.weighting.statistics import inverse
-from stclib.model.prediction import is_unanswered
+from stclib.model.prediction import is_unanswered, matches
 from stclib.settings import Settings
 
 NO_LABEL = "(no label)"
@@ -85,10 +85,15 @@ class Result:
     def macro_f1(self) -> float:
         return self._counts.macro_f1
 
+    @property
+    def f_scores(self) -> np.ndarray:
+        """Each class's F1."""
+        return metrics.f_scores(*self._counts)
+
     @cached_property
     def is_right(self) -> np.ndarray:
         """For each test document. With several labels, the whole set must be right."""
-        return metrics.is_right(self.true, self.predicted)
+        return matches(self.predicted, self.true)
 
     @property
     def accuracy(self) -> float:
@@ -146,7 +151,7 @@ class Result:
         columns = {
             "precision": right * inverse(given),
             "recall": right * inverse(support),
-            "f1": metrics.f_scores(right, given, support),
+            "f1": self.f_scores,
             "support": support,
         }
         if self.has_several_labels:

@@ -16,6 +16,7 @@ from stclib.evaluation.experiment import Experiment
 from stclib.evaluation.folds import MAJORITY, Folds, Method, Pipeline, TextFolds
 from stclib.evaluation.workers import Workers
 from stclib.features.text.index import Index
+from stclib.model.prediction import matches
 from stclib.model.rare_classes import rare_classes
 from stclib.settings import Settings, Stage, effective, stage_key
 from stclib.threads import Progress, map_blocks, slices
@@ -49,7 +50,7 @@ def classify(folds: Any, number: int, method: AnyMethod) -> Outcome:
     smallest_type = np.min_scalar_type(-1 - int(predicted.max(initial=0)))
     return Outcome(
         score=metrics.score(true, predicted),
-        accuracy=float(metrics.is_right(true, predicted).mean()),
+        accuracy=float(matches(predicted, true).mean()),
         predicted=predicted.astype(smallest_type),
     )
 

@@ -9,8 +9,9 @@ import pandas as pd
 from scipy import sparse
 from scipy.special import bdtr, ndtri, stdtr, stdtrit
 
-from stclib.evaluation.metrics import ClassCounts, class_counts, errors, f_scores, is_right, label_marks, macro
+from stclib.evaluation.metrics import ClassCounts, class_counts, errors, f_scores, label_marks, macro
 from stclib.features.weighting.statistics import inverse, membership
+from stclib.model.prediction import matches
 from stclib.model.routing import exact_interval
 
 LEVEL = 0.05
@@ -75,7 +76,7 @@ def interval(
         below = above = _quantile(texts) * _error_over_groups(true, predicted, texts, counts)
     else:
         below, above = _margins(true, predicted, texts, counts, seed)
-    return _bounded(counts.macro_f1, below, above, is_right(true, predicted), texts)
+    return _bounded(counts.macro_f1, below, above, matches(predicted, true), texts)
 
 
 def micro_interval(true: np.ndarray, predicted: np.ndarray, texts: np.ndarray) -> tuple[float, float]:
@@ -83,7 +84,7 @@ def micro_interval(true: np.ndarray, predicted: np.ndarray, texts: np.ndarray) -
     right, size = (np.bincount(np.unique(texts, return_inverse=True)[1], each) for each in _totals(true, predicted))
     without_each = 2 * (right.sum() - right) * inverse(size.sum() - size)
     margin = _quantile(texts) * float(np.sqrt(len(without_each) * without_each.var()))
-    return _bounded(class_counts(true, predicted).micro_f1, margin, margin, is_right(true, predicted), texts)
+    return _bounded(class_counts(true, predicted).micro_f1, margin, margin, matches(predicted, true), texts)
 
 
 def _totals(true: np.ndarray, predicted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -30,10 +30,6 @@ def slider_values(settings: Settings) -> tuple[float, ...]:
     return tuple(getattr(settings, name) for name in WEIGHTS)
 
 
-def without_position(settings: Settings) -> Settings:
-    return settings.replace(**dict.fromkeys(WEIGHTS, 0))
-
-
 def live_sliders(experiment: Experiment, settings: Settings) -> list[str]:
     """Those that can change the result."""
     idle = idle_weights(settings, experiment.index(settings).zone_lengths)

@@ -18,7 +18,7 @@ from stclib.features.weighting.statistics import inverse, row_lengths, unit_rows
 from stclib.formula.names import LOCAL_NAMES
 from stclib.formula.tree import Node
 from stclib.model.training import TrainingSet
-from stclib.settings import Settings, scheme_of
+from stclib.settings import Settings, scheme_of, without_position
 from stclib.threads import slices
 
 _DOCUMENTS_PER_BATCH = 5_000
@@ -153,7 +153,7 @@ def document_weights(training: TrainingSet, settings: Settings, row: Index) -> p
     tables = WeightTables(training, settings)
     table = tables.of_documents(row).assign(flat=np.nan)
     with suppress(StclibError):  # a formula of one's own may divide by a slider
-        table["flat"] = tables.of_documents(row, settings.replace(**dict.fromkeys(WEIGHTS, 0)))["weight"]
+        table["flat"] = tables.of_documents(row, without_position(settings))["weight"]
     table = table.set_index("term", drop=False)
     return table.sort_values("weight", key=np.abs, ascending=False, kind="stable")
 

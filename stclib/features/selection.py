@@ -43,7 +43,7 @@ class Strength:
 
 class _Cosines:
     def __init__(self, index: Index) -> None:
-        stats = TermStatistics(index.matrix(index.tf), None)
+        stats = TermStatistics(index.counts, None)
         itc = Settings(scheme="itc")
         vectors = fit_space(index, stats, np.ones(stats.terms, bool), itc).embed(index).vectors(itc)
         by_df = np.argsort(-stats.df, kind="stable")

@@ -167,7 +167,7 @@ class LabelReview:
         first = rank - rank % size
 
         def fit() -> Model | None:
-            groups = same_terms(self._index.matrix(self._index.tf))
+            groups = same_terms(self._index.counts)
             left_out = groups[self._ranked.index[first : first + size]]
             others = np.flatnonzero(self.corpus.is_labelled & ~np.isin(groups, left_out))
             return fit_adviser(self._experiment, others, self._settings)

@@ -77,7 +77,7 @@ def suggestions_in(experiment: Experiment, settings: Settings, count: int) -> pd
     training = known if corpus.is_test is None else known[~corpus.is_test[known]]
     adviser = fit_adviser(experiment, training, settings) if len(pool) else None
     advice = advice_on(adviser, index, pool)
-    is_new = _are_new(same_terms(index.matrix(index.tf)), pool, known)
+    is_new = _are_new(same_terms(index.counts), pool, known)
     best = _most_useful(index, advice["margin"][is_new], known, count)
     best = np.append(best, pool[~is_new])[:count]  # copies come last
     found = advice.loc[best, ["suggested", "probability"]]
@@ -145,7 +145,7 @@ class LabelQueue:
         self._texts = corpus.texts
         self._ids = ids
         self._start = now
-        self._groups = same_terms(index.matrix(index.tf))
+        self._groups = same_terms(index.counts)
         self._searches: Cache[np.ndarray] = Cache(1)
         self._unlabelled = len(corpus.unlabelled)
         self._are_separate = corpus.has_separate_labels

@@ -66,5 +66,5 @@ def classes_never_mentioned(experiment: Experiment, settings: Settings) -> list[
         return []
     corpus = experiment.corpus
     is_used = np.bincount(pool.index.term_ids, minlength=len(pool.index.vocabulary)) > 0
-    is_mentioned = pool.class_texts.matrix(pool.class_texts.tf) @ is_used > 0
+    is_mentioned = pool.class_texts.counts @ is_used > 0
     return [corpus.labels[code] for code in pool.class_codes[~is_mentioned] if not corpus.class_sizes[code]]

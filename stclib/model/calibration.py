@@ -126,7 +126,7 @@ def out_of_fold(
     data: TrainingData, settings: Settings, *, progress: Progress | None = None, sample: bool = False
 ) -> OutOfFold:
     """On the folds of `Splitter.out_of_fold`. Only rows with given labels are held out."""
-    counts = data.index.matrix(data.index.tf)
+    counts = data.index.counts
     splits = data.splitter.out_of_fold(counts, sample=sample, folds=DEFAULT_FOLDS if data.has_unlabelled else None)
     held = held_out_scores(data, splits, settings, progress=progress)
     shifts = data.shifts(held) if data.needs_shifts(settings) else 0

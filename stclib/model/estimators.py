@@ -54,7 +54,7 @@ class _FitInput(NamedTuple):
         )
         if not len(unlabelled):
             return Learner(data)
-        copies = same_terms(index.matrix(index.tf))
+        copies = same_terms(index.counts)
         splitter = Splitter(codes, groups=copies[rows], unlabelled=Unlabelled(unlabelled, copies[unlabelled], None))
         pool = Pool.of(index, drawn_rows(unlabelled, len(index)), {}, options)
         return Learner(replace(data, splitter=splitter, pool=pool))

@@ -209,9 +209,7 @@ class _Shifts:
         """A rare class gets ten: a fold that lacks a fifth of its few texts would overstate the shift."""
         data = self._data
         folds = DEFAULT_FOLDS if data.codes.ndim == 2 or data.has_unlabelled else None
-        return data.splitter.testing_picked_rows().out_of_fold(
-            data.index.matrix(data.index.tf), sample=True, folds=folds
-        )
+        return data.splitter.testing_picked_rows().out_of_fold(data.index.counts, sample=True, folds=folds)
 
     def __call__(self, settings: Settings) -> np.ndarray:
         data = self._data

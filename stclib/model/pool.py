@@ -49,7 +49,7 @@ class Pool:
     def of(cls, index: Index, rows: np.ndarray, classes: dict[int, LabelClass], options: TextOptions) -> "Pool":
         """`rows` are from `drawn_rows`, and `classes` are the named ones by their codes."""
         unlabelled = index.rows(rows)
-        is_useful = is_first_copy(same_terms(unlabelled.matrix(unlabelled.tf))) & (np.diff(unlabelled.starts) > 0)
+        is_useful = is_first_copy(same_terms(unlabelled.counts)) & (np.diff(unlabelled.starts) > 0)
         class_texts = index.rows(rows[:0])
         if classes:
             texts = pd.DataFrame({"title": [each.text for each in classes.values()], "abstract": "", "body": ""})

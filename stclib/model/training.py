@@ -56,7 +56,7 @@ class TrainingSet:
             self.codes = np.flatnonzero(np.bincount(codes))
             classes = np.searchsorted(self.codes, codes)
         self.has_several_labels = codes is not None and codes.ndim == 2
-        self.stats = TermStatistics(index.matrix(index.tf), classes)
+        self.stats = TermStatistics(index.counts, classes)
         self._rankings: Cache[Ranking] = Cache(4)
         self._embedded: Cache[Embedded] = Cache(2)
         self._class_words: Cache[Index] = Cache(1)

@@ -91,7 +91,7 @@ def unfamiliar_groups(model: Model, texts: pd.DataFrame, familiarity: np.ndarray
     seen_rate = (ordinary.sum(axis=0) + 1) / (ordinary.shape[0] + 1)
     rates = np.where(model.space.has_seen(index.vocabulary), seen_rate, 1 / (len(model.calibration().cosines) + 1))
     # Ten copies of a text are no group.
-    is_first = is_first_copy(same_terms(index.matrix(index.tf))[: len(least)])
+    is_first = is_first_copy(same_terms(index.counts)[: len(least)])
     names = np.full(len(least), NO_GROUP, object)
     numbers = np.full(len(least), _GROUPS)
     for number in range(_GROUPS):

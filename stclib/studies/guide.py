@@ -5,10 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from stclib.catalogue import WEIGHTS
 from stclib.evaluation.sweep import Sweep
 from stclib.evaluation.uncertainty import LEVEL, half_width, holm, p_values, points
-from stclib.settings import Settings
+from stclib.settings import Settings, without_position
 from stclib.studies.tune import GRID
 from stclib.wording import percent
 
@@ -53,7 +52,7 @@ def guide(sweep: Sweep, settings: Settings, slider: str, values: Sequence[float]
 
 def position_worth(sweep: Sweep, settings: Settings) -> str:
     """In a sentence: these position weights against none. It is empty where they cannot be compared."""
-    flat = settings.replace(**dict.fromkeys(WEIGHTS, 0))
+    flat = without_position(settings)
     scores = sweep.scores([settings, flat], lenient=True)
     if flat == settings or np.isnan(scores).any():
         return ""

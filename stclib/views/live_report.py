@@ -14,9 +14,9 @@ from stclib.errors import StclibError
 from stclib.evaluation.experiment import Experiment
 from stclib.evaluation.sweep import Sweep
 from stclib.explain.changes import Change, turns
-from stclib.explain.frames import grid_stops, report_grid, slider_values, without_position
+from stclib.explain.frames import grid_stops, report_grid, slider_values
 from stclib.features.weighting.evaluation import NotFinite
-from stclib.settings import Settings, effective
+from stclib.settings import Settings, effective, without_position
 from stclib.studies.compare import plain_tfidf
 from stclib.studies.guide import Guide, guide, guide_points, position_worth
 from stclib.studies.tune import GRID, idle_weights

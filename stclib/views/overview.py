@@ -121,8 +121,8 @@ class Overview:
         }
 
     def _f_scores(self, result: Result, reference: Result | None) -> Frame:
-        now = result.per_class["f1"].to_numpy()[self._scored]
-        earlier = reference.per_class["f1"].to_numpy()[self._scored] if reference else now
+        now = result.f_scores[self._scored]
+        earlier = reference.f_scores[self._scored] if reference else now
         frame = {}
         for row, (score, difference) in enumerate(zip(now.tolist(), (now - earlier).tolist(), strict=True)):
             frame[f"f-{row}"] = percent(score)

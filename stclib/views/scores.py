@@ -26,13 +26,13 @@ def weakest_classes(result: Result, limit: int) -> np.ndarray:
     codes = np.flatnonzero(result.per_class["support"])
     if len(codes) <= limit:
         return codes
-    return codes[np.argsort(result.per_class["f1"].to_numpy()[codes], kind="stable")[:limit]]
+    return codes[np.argsort(result.f_scores[codes], kind="stable")[:limit]]
 
 
 def f_score_bars(result: Result, limit: int) -> Chart:
     codes = weakest_classes(result, limit)
     names = label_names(result, codes).tolist()
-    f1 = result.per_class["f1"].to_numpy()[codes]
+    f1 = result.f_scores[codes]
     is_cut = np.count_nonzero(result.per_class["support"]) > limit
     note = f"The {limit} weakest of {len(result.labels):,} classes." if is_cut else ""
     return bar_chart(

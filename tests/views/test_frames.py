@@ -9,6 +9,7 @@ from stclib import Settings
 from stclib.catalogue import WEIGHTS
 from stclib.evaluation.sweep import Sweep
 from stclib.explain import frames
+from stclib.settings import without_position
 from stclib.studies.guide import guide, position_worth
 from stclib.views import report
 from stclib.views.overview import Overview
@@ -100,7 +101,7 @@ def test_a_guide_finds_the_zone_that_matters_and_never_reads_a_test_document():
     texts = random_frame(0, 600, signal=0.0).assign(title=random_frame(1, 600, signal=0.5)["title"])
     texts["abstract"] = random_frame(2, 600, signal=0.5)["abstract"].sample(frac=1, random_state=0).to_numpy()
     texts["split"] = ["train"] * 450 + ["test"] * 150
-    flat = frames.without_position(Settings())
+    flat = without_position(Settings())
     sweep = Sweep(experiment_on(texts).training_folds(flat))
     found = guide(sweep, flat, "title_weight")
     assert found.advice.startswith("+")

@@ -165,6 +165,11 @@ class Index:
         """Documents × terms, given a value per entry."""
         return sparse.csr_array((values, self.term_ids, self.starts), shape=(len(self), len(self.vocabulary)))
 
+    @property
+    def counts(self) -> sparse.csr_array:
+        """Documents × terms: how often each holds each."""
+        return self.matrix(self.tf)
+
     def rows(self, documents: np.ndarray) -> "Index":
         sizes = np.diff(self.starts)[documents]
         if sizes.sum() == len(self.tf) and (np.diff(documents) > 0).all():
