@@ -18,7 +18,7 @@ from stclib.data.given_split import are_test_rows, read_split, with_draws
 from stclib.data.groups import group_codes
 from stclib.data.labels import JOINED, SEPARATE, FoundLabels, check_classes, read_labels
 from stclib.data.markers import SAMPLE_ROWS, find_cuts, without
-from stclib.data.named_classes import ClassNames, named_classes, with_named_classes
+from stclib.data.named_classes import with_named_classes
 from stclib.data.placeholders import placeholder_labels, placeholder_note, withheld_labels, without_placeholder_texts
 from stclib.data.strings import EMOJI, arrow_strings, string_buffers
 from stclib.data.times import read_times
@@ -75,7 +75,7 @@ def build_corpus(
     title_from: str | None = None,
     merge: Mapping[str, str] | None = None,
     leave_out: Collection[str] = (),
-    classes: ClassNames | None = None,
+    classes: Collection[LabelClass] = (),
     several_labels: str | None = None,
     near_copies: bool = True,
     keep_markers: bool = False,
@@ -85,10 +85,11 @@ def build_corpus(
     """`withheld` marks rows to set aside. It also says that the labels are being edited, so may be few as yet,
     and hold no placeholders any more.
     """
-    leave_out = [leave_out] if isinstance(leave_out, str) else leave_out
+    merge = {str(old): str(new) for old, new in (merge or {}).items()}
+    leave_out = [leave_out] if isinstance(leave_out, str) else list(map(str, leave_out))
+    named = [each.name for each in classes]
     if several_labels not in (None, JOINED, SEPARATE):
         raise StclibError(f'Several labels on a text are "joined" or "separate", not {quoted(str(several_labels))}.')
-    named = [] if classes is None else named_classes(classes)
     emptied, placeholders = (table, {}) if keep_placeholders else without_placeholder_texts(table, columns)
     texts = texts_of(emptied, columns, title_from)
     notes = [*table.notes, *column_notes(table, columns), *placeholders.values()]
@@ -111,9 +112,9 @@ def build_corpus(
         if not are_blank(cells.to_frame()).all():
             found = read_labels(
                 cells,
-                merge or {},
+                merge,
                 leave_out,
-                named=[each.name for each in named],
+                named=named,
                 several_labels=several_labels,
                 unmarked_class=table.unmarked_class if columns.label == table.stated_label else "",
                 strict=withheld is None,
@@ -142,7 +143,7 @@ def build_corpus(
     label_matrix = sparse.csr_array((len(table), 0), dtype=bool)
     if found:
         names, label_matrix = _labels_of_documents(found, is_document)
-        every_name = tuple(dict.fromkeys([*names, *(each.name for each in named)]))
+        every_name = tuple(dict.fromkeys([*names, *named]))
         check_classes(str(columns.label), every_name, edited=bool(merge or leave_out))
     is_unlabelled = is_usable & faults["no label"] if found else is_document
     is_test, unlabelled_tests = None, np.zeros(0, int)
@@ -173,7 +174,7 @@ def build_corpus(
         notes=tuple(notes),
     )
     corpus = with_draws(corpus if keep_markers else _without_markers(corpus, table))
-    return with_named_classes(corpus, named, merge or {}, leave_out)
+    return with_named_classes(corpus, classes, merge, leave_out)
 
 
 def _without_markers(corpus: Corpus, table: Table) -> Corpus:

@@ -93,8 +93,8 @@ def read_labels(
         label_lists = [[label] for label in joined]
         # The user may name a list of labels as the file spells it.
         uniform = {label_key(old): new for old, new in zip(distinct, joined, strict=True)}
-        merge = {uniform.get(label_key(str(old))) or old: new for old, new in merge.items()}
-        leave_out = [uniform.get(label_key(str(label))) or label for label in leave_out]
+        merge = {uniform.get(label_key(old)) or old: new for old, new in merge.items()}
+        leave_out = [uniform.get(label_key(label)) or label for label in leave_out]
 
     uses: Counter[str] = Counter()
     for labels, count in zip(label_lists, counts.tolist(), strict=True):
@@ -154,7 +154,7 @@ def _edited(
     """By `label_key`, the class of each label that stays; and a note on the merges."""
     final = _merged(names, merge)
     changes = [f"{quoted(name)} into {quoted(final[key])}" for key, name in names.items() if final[key] != name]
-    unwanted = {label_key(str(label)) for label in leave_out}
+    unwanted = set(map(label_key, leave_out))
     kept = {key: name for key, name in final.items() if key not in unwanted and label_key(name) not in unwanted}
     return kept, [f"Merged {listed(changes)}."] if changes else []
 
@@ -174,7 +174,7 @@ def _commonest_spellings(uses: Counter[str]) -> tuple[dict[str, str], list[str]]
 
 
 def _merged(names: dict[str, str], merge: Mapping[str, str]) -> dict[str, str]:
-    targets = {label_key(str(old)): str(new).strip() for old, new in merge.items()}
+    targets = {label_key(old): new.strip() for old, new in merge.items()}
     if "" in targets.values():
         raise StclibError("A merged class needs a name. Give it one, or leave the classes out instead.")
     # A target spelt like a class that stays, or like an earlier target, is that class.
@@ -197,7 +197,7 @@ def _near_twins(classes: list[str]) -> list[str]:
 
 
 def _check_known(labels: Collection[str], names: dict[str, str], action: str) -> None:
-    if unknown := [str(label) for label in labels if label_key(str(label)) not in names]:
+    if unknown := [label for label in labels if label_key(label) not in names]:
         raise StclibError(
             f"There is no class {quoted(*unknown)} to {action}. The classes are {quoted(*sorted(names.values()))}."
         )

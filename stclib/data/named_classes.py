@@ -52,11 +52,11 @@ def as_option(classes: Iterable[LabelClass]) -> dict[str, Any]:
 
 
 def with_named_classes(
-    corpus: Corpus, named: list[LabelClass], merge: Mapping[str, str], leave_out: Iterable[str]
+    corpus: Corpus, named: Iterable[LabelClass], merge: Mapping[str, str], leave_out: Iterable[str]
 ) -> Corpus:
     """A name that the labels spell otherwise takes their spelling, and follows its class into a merge."""
-    renamed = {label_key(str(old)): str(new).strip() for old, new in merge.items()}
-    unwanted = {label_key(str(label)) for label in leave_out}
+    renamed = {label_key(old): new.strip() for old, new in merge.items()}
+    unwanted = set(map(label_key, leave_out))
     spellings = {label_key(label): label for label in corpus.labels}
     members: dict[str, list[LabelClass]] = {}
     for each in named:

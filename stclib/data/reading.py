@@ -21,7 +21,7 @@ from stclib.data.formats.members import folder_members
 from stclib.data.formats.table import Table, are_blank
 from stclib.data.formats.typed_columns import read_frame
 from stclib.data.label_columns import with_one_hot_label
-from stclib.data.named_classes import ClassNames, as_option, named_classes
+from stclib.data.named_classes import ClassNames, named_classes
 from stclib.data.parts import join_named, join_parts
 from stclib.errors import StclibError
 from stclib.wording import quoted
@@ -194,7 +194,7 @@ def read_corpus(
         title_from=title_from,
         merge=merge,
         leave_out=leave_out,
-        classes=as_option(named),
+        classes=named,
         several_labels=several_labels,
         near_copies=near_copies,
         keep_markers=keep_markers,

@@ -14,6 +14,7 @@ from stclib.data.columns import choose_columns
 from stclib.data.corpus import Columns
 from stclib.data.formats.files import suffix_of
 from stclib.data.formats.table import FileReading, Table
+from stclib.data.named_classes import named_classes
 from stclib.data.reading import FILE_CHOICES, read_table
 from stclib.errors import StclibError
 from stclib.project.adding import RowMatcher, fill_labels, reading_like
@@ -24,7 +25,7 @@ ROLES = ("label", "title", "abstract", "body", "split", "group", "time")
 COLUMN_OPTIONS = tuple(f"{role}_column" for role in ROLES)
 CLASS_OPTIONS = ("merge", "leave_out")
 SWITCHES = ("near_copies", "keep_markers", "keep_placeholders")
-CORPUS_OPTIONS = ("title_from", "classes", "several_labels", *SWITCHES, *CLASS_OPTIONS)
+CORPUS_OPTIONS = ("title_from", "several_labels", *SWITCHES, *CLASS_OPTIONS)
 # A project of format 1 was split at random, with only exact copies together, and its texts were read whole.
 PLAIN_SPLIT = {"group_column": "", "time_column": "", "near_copies": False, "keep_markers": True}
 # A row's ID is its file's number, its member's within an archive, and its row number, side by side in 63 bits.
@@ -250,9 +251,10 @@ class Source:
         table = replace(table, frame=frame, rows=table.rows[stays], notes=(*table.notes, *notes))
         return _Rows(table, ids[stays], heirs, brought)
 
-    @property
+    @cached_property
     def corpus_options(self) -> dict[str, Any]:
-        return self._only(CORPUS_OPTIONS)
+        """The arguments of `build_corpus`."""
+        return self._only(CORPUS_OPTIONS) | {"classes": named_classes(self.options.get("classes", ()))}
 
     @cached_property
     def digest(self) -> str:
