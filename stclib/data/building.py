@@ -40,19 +40,17 @@ HTML_NOTE = f"Many texts hold HTML, whose tags count as words unless you remove 
 
 def texts_of(table: Table, columns: Columns, title_from: str | None = None) -> pd.DataFrame:
     """The title, abstract and body of every row of the table."""
-    empty = repeated("", len(table))
-    names = {field: getattr(columns, field) for field in TEXT_FIELDS}
-    texts = {field: _text_column(table, name) if name else empty for field, name in names.items()}
+    texts = dict.fromkeys(TEXT_FIELDS, repeated("", len(table)))
+    texts |= {field: _text_column(table, name) for field, name in columns.texts.items()}
     if title_from:
-        used = [field for field in TEXT_FIELDS if names[field]]
+        used = list(columns.texts) or ["body"]
         if columns.title and len(used) > 1:
             raise StclibError(
                 f"{table.name} already has its titles in column {quoted(columns.title)}. Take the title "
                 "from the text only when there is no title column, or choose none."
             )
-        whole = texts[used[-1]] if used else empty
         rest_field = "abstract" if used == ["abstract"] else "body"
-        texts["title"], texts[rest_field] = _split_off_titles(whole, title_from)
+        texts["title"], texts[rest_field] = _split_off_titles(texts[used[-1]], title_from)
     return pd.DataFrame(texts, copy=False)
 
 
@@ -226,7 +224,7 @@ def _several_labels_notes(table: Table, found: FoundLabels) -> list[str]:
 
 def _repeat_header(table: Table, columns: Columns) -> np.ndarray:
     """Files joined end to end keep their header rows."""
-    names = [name for name in (columns.label, columns.title, columns.abstract, columns.body) if name]
+    names = [name for name in (columns.label, *columns.texts.values()) if name]
     headings = [*table.frame, *("\ufeff" + name for name in names)]
     if len(names) < 2 or not all(table.frame[name].isin(headings).any() for name in names):
         return np.zeros(len(table), dtype=bool)

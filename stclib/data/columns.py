@@ -3,8 +3,7 @@
 The user's choices come first. `RoleGuesser` fills the other roles by the columns' names, then by their `Profile`.
 """
 
-from collections.abc import Collection, Iterator
-from dataclasses import asdict
+from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 
 import numpy as np
@@ -131,7 +130,7 @@ def rival_labels(table: Table, columns: Columns) -> list[str]:
     """The other columns with as good a claim to be the label, best first."""
     if not columns.label:
         return []
-    guess = RoleGuesser(table, {role: name for role, name in asdict(columns).items() if name and role != "label"})
+    guess = RoleGuesser(table, {role: name for role, name in columns.roles.items() if role != "label"})
     rivals = [name for name in guess.named_labels() if guess.profiles[name].is_categorical]
     is_sure = key_of(columns.label) in (*SURE_LABELS, *SCREENING) and not guess.is_sparse_tags(columns.label)
     if columns.label != table.stated_label and not is_sure:
@@ -149,11 +148,11 @@ def roles_note(roles: dict[str, str]) -> str:
 
 def column_notes(table: Table, columns: Columns) -> Iterator[str]:
     """Say which columns were taken unless their names make it plain, and what else could be the label."""
-    roles = {role: name for role, name in asdict(columns).items() if name}
-    guess = RoleGuesser(table, dict(roles))
+    guess = RoleGuesser(table, columns.roles)
     others = guess.label_candidates()
-    if others or not all(exact_role(name) == role or name == table.split_column for role, name in roles.items()):
-        yield roles_note(roles)
+    are_plain = all(exact_role(name) == role or name == table.split_column for role, name in columns.roles.items())
+    if others or not are_plain:
+        yield roles_note(columns.roles)
     if others:
         yield f"{quoted(*others)} could {'also ' if columns.label else ''}be the label."
     if not columns.label and (not others or guess.one_valued_labels()):
@@ -170,7 +169,7 @@ def column_notes(table: Table, columns: Columns) -> Iterator[str]:
 class RoleGuesser:
     """Fills the open roles, step by step. A role that is set to None has been settled as having no column."""
 
-    def __init__(self, table: Table, given: dict[str, str | None]) -> None:
+    def __init__(self, table: Table, given: Mapping[str, str | None]) -> None:
         self.table = table
         self.given = given
         self.roles = dict(given)

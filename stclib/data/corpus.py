@@ -36,6 +36,16 @@ class Columns:
     time: str | None = None
 
     @property
+    def roles(self) -> dict[str, str]:
+        """The column of each role that has one."""
+        return {role: name for role, name in vars(self).items() if name}
+
+    @property
+    def texts(self) -> dict[str, str]:
+        """The column of each of TEXT_FIELDS that has one."""
+        return {role: name for role, name in self.roles.items() if role in TEXT_FIELDS}
+
+    @property
     def used_up(self) -> list[str]:
         """The group and the time are not among these, since they also stay among a corpus's other columns."""
         return [name for name in (self.label, self.title, self.abstract, self.body, self.split) if name]
@@ -209,11 +219,13 @@ class Corpus:
     @property
     def reading(self) -> dict[str, str]:
         """The text columns, `title_from`, the file's width and the `cuts`, for a model to read new files alike."""
-        choices = {name: getattr(self.columns, name) for name in TEXT_FIELDS} | {"title_from": self.title_from}
-        if any(name in self.placeholder_columns for name in choices.values()):
-            choices["placeholders"] = "empty"
-        width = len(self.columns.used_up) + self.extra.shape[1]
-        return {name: choice for name, choice in choices.items() if choice} | {"width": str(width)} | self.cuts
+        reading = self.columns.texts
+        if self.title_from:
+            reading["title_from"] = self.title_from
+        if any(name in self.placeholder_columns for name in self.columns.texts.values()):
+            reading["placeholders"] = "empty"
+        reading["width"] = str(len(self.columns.used_up) + self.extra.shape[1])
+        return reading | self.cuts
 
     @cached_property
     def filled_fields(self) -> tuple[str, ...]:

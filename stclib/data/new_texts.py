@@ -122,8 +122,7 @@ def _guess(table: Table, given: Mapping[str, Any], *, labelled: bool = False) ->
         return {field: field for field in TEXT_FIELDS if field in names}  # without a look at the cells, for speed
     if not given and len(names) == 1 and exact_role(names[0]) not in TEXT_FIELDS:
         return {"body": names[0]}  # whatever it holds
-    columns = choose_columns(table, **given, split=None if labelled else "", labelled=labelled)
-    return {field: name for field in TEXT_FIELDS if (name := getattr(columns, field))}
+    return choose_columns(table, **given, split=None if labelled else "", labelled=labelled).texts
 
 
 def _into_zones(guessed: dict[str, str], zones: list[str]) -> dict[str, str]:

@@ -1,7 +1,7 @@
 """Several tables as one: parts of a corpus, or its training and test files."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -89,10 +89,10 @@ def _own_frame(part: Table) -> pd.DataFrame:
 
 def _roles(part: Table) -> dict[str, str]:
     try:
-        roles = asdict(choose_columns(part))
+        roles = choose_columns(part).roles
     except StclibError:
         return {}
-    return {role: name for role, name in roles.items() if name and name != part.split_column}
+    return {role: name for role, name in roles.items() if name != part.split_column}
 
 
 def _lined_up(part: Table, template: Table, notes: list[str]) -> dict[str, str]:

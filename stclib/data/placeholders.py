@@ -48,8 +48,7 @@ def without_placeholder_texts(table: Table, columns: Columns) -> tuple[Table, di
 
     A bare mark such as "N/A" counts only beside another text: alone, it is what someone answered.
     """
-    names = [name for name in (columns.title, columns.abstract, columns.body) if name]
-    sizes = {name: np.diff(string_buffers(arrow_strings(table.frame[name]))[0]) for name in names}
+    sizes = {name: np.diff(string_buffers(arrow_strings(table.frame[name]))[0]) for name in columns.texts.values()}
     total = np.sum(list(sizes.values()), axis=0)
     emptied, notes = {}, {}
     for name, size in sizes.items():

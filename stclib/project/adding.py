@@ -73,7 +73,7 @@ class RowMatcher:
 
     def id_columns(self) -> list[str]:
         """The columns that name each row, and share some names between the two sides. The likeliest come first."""
-        used = {*vars(self.columns).values(), *self.table.added_columns}
+        used = {*self.columns.roles.values(), *self.table.added_columns}
         found = []
         for name, cells in self.table.frame.items():
             if name in used:

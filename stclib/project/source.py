@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -76,13 +76,13 @@ class Source:
 
     def adding(self, given: Iterable[Given]) -> "Source":
         """The files are read as the first was. Their rows must not change the guess of which column is which."""
-        options = self.options | {f"{role}_column": name for role, name in asdict(self.columns).items() if name}
+        options = self.options | {f"{role}_column": name for role, name in self.columns.roles.items()}
         options |= {f"{role}_column": getattr(self.columns, role) or "" for role in ("split", "group", "time")}
         if options["split_column"] == self.table.split_column:  # the reader's own, which it may now name otherwise
             del options["split_column"]
         files = self._with(given, ADDED).files
         choices = {file.name: self.choices_for(file) for file in self.files}
-        wanted = [name for name in asdict(self.columns).values() if name and name not in self.table.added_columns]
+        wanted = [name for name in self.columns.roles.values() if name not in self.table.added_columns]
         readings = {reading.name: reading for reading in self.as_read.readings}
         for file in files[len(self.files) :]:
             first = next((old for old in self.files if suffix_of(old.name) == suffix_of(file.name)), self.files[0])
