@@ -15,7 +15,6 @@ from stclib.data.corpus import Corpus
 from stclib.data.folders import read_file, read_members, with_labels
 from stclib.data.formats.answers import with_decisions
 from stclib.data.formats.files import NamedBytes, ReadOptions, explained, load_path, load_stream, name_of
-from stclib.data.formats.limits import UnpackBudget
 from stclib.data.formats.mail import with_mailboxes_as_classes
 from stclib.data.formats.members import folder_members
 from stclib.data.formats.table import Table, are_blank
@@ -49,15 +48,10 @@ def read_table(
 
     Unless `labelled`, no label column is made from the others.
     """
-    choices = dict(zip(FILE_CHOICES, (encoding, sheet, header_row, separator), strict=True))
-    budget = UnpackBudget()
-    training, tests = (
-        [
-            _read_part(part, replace(_options(name_of(part), choices, budget), labelled=labelled))
-            for part in _parts(files)
-        ]
-        for files in (source, test)
-    )
+    choices = {"encoding": encoding, "sheet": sheet, "header_row": header_row, "separator": separator}
+    shared = ReadOptions(labelled=labelled)  # with one budget for all the files
+    training = [_read_part(part, _options(name_of(part), choices, shared)) for part in parts_of(source)]
+    tests = [_read_part(part, _options(name_of(part), choices, shared)) for part in parts_of(test)]
     if not training:
         raise StclibError("No file was given. Choose at least one.")
     if tests:
@@ -68,10 +62,20 @@ def read_table(
     return with_one_hot_label(with_mailboxes_as_classes(table)) if labelled else table
 
 
-def _options(name: str, choices: dict[str, Any], budget: UnpackBudget) -> ReadOptions:
-    encoding, sheet, row, separator = (
-        choice.get(name) if isinstance(choice, Mapping) else choice for choice in choices.values()
-    )
+def file_choices(name: str, options: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of FILE_CHOICES that the options make for the file of this name."""
+    chosen = {}
+    for option in FILE_CHOICES:
+        choice = options.get(option)
+        if isinstance(choice, Mapping):
+            choice = choice.get(name)
+        if choice is not None:
+            chosen[option] = choice
+    return chosen
+
+
+def _options(name: str, choices: dict[str, Any], shared: ReadOptions) -> ReadOptions:
+    encoding, sheet, row, separator = map(file_choices(name, choices).get, FILE_CHOICES)
     if row is not None:
         if isinstance(row, bool) or not isinstance(row, Integral) or row < 0:
             raise StclibError(f"The header row is a row's number from 1, or 0 for no header, not {quoted(str(row))}.")
@@ -80,10 +84,11 @@ def _options(name: str, choices: dict[str, Any], budget: UnpackBudget) -> ReadOp
         raise StclibError('A separator is a text without a line end or a double quote, such as ";", "tab" or "_!_".')
     if separator and separator < "\t":  # such as Hive's, for which chardet would call the file binary
         encoding = encoding or "utf-8"
-    return ReadOptions(encoding or None, sheet, row, SEPARATOR_NAMES.get(separator or "", separator), budget)
+    separator = SEPARATOR_NAMES.get(separator or "", separator)
+    return replace(shared, encoding=encoding or None, sheet=sheet, header_row=row, separator=separator)
 
 
-def _parts(source: Source | None) -> list[Any]:
+def parts_of(source: Source | None) -> list[Any]:
     if source is None:
         return []
     return list(source) if isinstance(source, list | tuple) else [source]

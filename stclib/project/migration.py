@@ -9,16 +9,17 @@ from dataclasses import replace
 from typing import Any
 
 from stclib.data.formats.decoding import decode
+from stclib.data.formats.files import NamedBytes
 from stclib.data.formats.limits import MAX_FILE_BYTES
 from stclib.data.formats.members import zip_members
 from stclib.data.labels import JOINED
-from stclib.data.reading import FILE_CHOICES, read_table
+from stclib.data.reading import file_choices, read_table
 from stclib.errors import StclibError
 from stclib.explain.lesson import EXAMPLE, FLIPPING, texts_from
 from stclib.labelling.history import FROZEN, UNDO
 from stclib.project.documents import subject_under_sheets
 from stclib.project.formulas import Formulas, with_name
-from stclib.project.inputs import ADDED, Input, zipped
+from stclib.project.inputs import ADDED, zipped
 from stclib.project.records import Stored, dumps, source_from
 from stclib.project.source import PLAIN_SPLIT, Source, file_of, id_on_sheet
 from stclib.settings import from_version_2
@@ -27,64 +28,45 @@ _EVIDENCE_STEP = 2**12
 
 
 def from_version_1(stored: Stored) -> Stored:
-    """The same rows, labels and split in format 2. Each difference between the formats is one step here."""
-    stored = _with_file_records(stored)
+    """The same rows, labels and split in format 2. Each step changes `stored.state` or `stored.choices` in place."""
+    state = stored.state
+    state["files"] = version_1_file_records(state)
     stored = _without_ignored_files(stored)
-    stored = _with_encodings(stored)
-    stored = _with_header_rows(stored)
-    stored = _with_work_from_choices(stored)
-    stored = _with_plain_split(stored)
-    stored = _with_plain_labels(stored)
-    stored = _with_todays_settings(stored)
-    if stored.steps or any(file["part"] == ADDED for file in stored.state["files"]):
+    _fix_encodings(stored)
+    _fix_header_rows(stored)
+    _move_work_out_of_choices(stored)
+    # Version 1 knew no groups, times, near copies, markers or placeholders, and each combination of labels was a class.
+    state["reading"] = state["reading"] | PLAIN_SPLIT | {"several_labels": JOINED, "keep_placeholders": True}
+    state["columns"] = state["columns"] | {"group": None, "time": None}
+    for name in ("settings", "pinned", "tuned"):
+        if state[name] is not None:
+            state[name] = from_version_2(state[name])
+    if stored.steps or any(file["part"] == ADDED for file in state["files"]):
         source = source_from(stored).settled()
         repeats = {file.number: file.repeats for file in source.files if file.repeats is not None}
         stored = replace(stored, repeats=repeats, steps=_steps_by_row(stored.steps, source))
     return stored
 
 
-def _with_plain_split(stored: Stored) -> Stored:
-    """Version 1 knew no groups, times, near copies or markers."""
-    reading = stored.state["reading"] | PLAIN_SPLIT
-    columns = stored.state["columns"] | {"group": None, "time": None}
-    return replace(stored, state=stored.state | {"reading": reading, "columns": columns})
-
-
-def _with_plain_labels(stored: Stored) -> Stored:
-    """Version 1 made each combination of labels a class, and knew no placeholders."""
-    reading = stored.state["reading"] | {"several_labels": JOINED, "keep_placeholders": True}
-    return replace(stored, state=stored.state | {"reading": reading})
-
-
-def _with_todays_settings(stored: Stored) -> Stored:
-    held = [name for name in ("settings", "pinned", "tuned") if stored.state[name] is not None]
-    return replace(stored, state=stored.state | {name: from_version_2(stored.state[name]) for name in held})
-
-
-def _with_encodings(stored: Stored) -> Stored:
+def _fix_encodings(stored: Stored) -> None:
     """Version 1 guessed an encoding from the block that held the first byte beyond ASCII, and not from the start."""
-    chosen = stored.state["reading"].get("encoding")
-    encodings = {file["name"]: _for_file(chosen, file["name"]) for file in stored.state["files"]}
+    reading, files = stored.state["reading"], stored.state["files"]
+    chosen = {file["name"]: file_choices(file["name"], reading).get("encoding") for file in files}
     guessed = {}
-    for file in stored.state["files"]:
-        data = b"" if encodings[file["name"]] else stored.content(file["number"])
+    for file in files:
+        data = b"" if chosen[file["name"]] else stored.content(file["number"])
         first = None if data.isascii() else re.search(rb"[\x80-\xff]", data)
         if first and first.start() >= _EVIDENCE_STEP:
+            block_start = first.start() // _EVIDENCE_STEP * _EVIDENCE_STEP
             with suppress(StclibError):
-                guessed[file["name"]] = decode(
-                    "", data[first.start() // _EVIDENCE_STEP * _EVIDENCE_STEP :], None
-                ).encoding
-    if set(guessed.values()) <= {"utf-8"}:  # which is found either way
-        return stored
-    reading = stored.state["reading"] | {
-        "encoding": {name: kind for name, kind in (encodings | guessed).items() if kind}
-    }
-    return replace(stored, state=stored.state | {"reading": reading})
+                guessed[file["name"]] = decode("", data[block_start:], None).encoding
+    if set(guessed.values()) - {"utf-8"}:  # which is found either way
+        reading["encoding"] = {name: encoding for name, encoding in (chosen | guessed).items() if encoding}
 
 
-def _with_work_from_choices(stored: Stored) -> Stored:
+def _move_work_out_of_choices(stored: Stored) -> None:
     """Version 1 held named formulas and the lesson's texts among the pages' view state."""
-    choices = dict(stored.choices)
+    choices = stored.choices
     _, named = choices.pop("formulas_kept", ("", {}))
     formulas: dict[str, Formulas] = {}
     if isinstance(named, dict):
@@ -95,13 +77,7 @@ def _with_work_from_choices(stored: Stored) -> Stored:
     lessons = [texts for texts in dict.fromkeys([shown, put_by]) if texts not in (EXAMPLE, FLIPPING)]
     if shown in lessons:
         choices["learn_shown"] = ("", "My texts 1")
-    return replace(
-        stored, choices=choices, state=stored.state | {"formulas": formulas, "lessons": json.loads(dumps(lessons))}
-    )
-
-
-def _with_file_records(stored: Stored) -> Stored:
-    return replace(stored, state=stored.state | {"files": version_1_file_records(stored.state)})
+    stored.state.update(formulas=formulas, lessons=json.loads(dumps(lessons)))
 
 
 def version_1_file_records(state: Any) -> list[dict[str, Any]]:
@@ -125,21 +101,20 @@ def _without_ignored_files(stored: Stored) -> Stored:
     return replace(stored, content=content)
 
 
-def _with_header_rows(stored: Stored) -> Stored:
+def _fix_header_rows(stored: Stored) -> None:
     """`header` said whether a file has a header, and `header_row` says where."""
-    reading = dict(stored.state["reading"])
+    reading = stored.state["reading"]
     header = reading.pop("header", None)
     if header is None:
-        return stored
+        return
     rows = {}
     for file in stored.state["files"]:
         name = file["name"]
-        choices = {option: _for_file(reading.get(option), name) for option in FILE_CHOICES if option in reading}
-        has_header = _for_file(header, name)
+        choices = file_choices(name, reading)
+        has_header = header.get(name) if isinstance(header, dict) else header
         row = choices.get("header_row")
         if row is None and has_header:
-            given = Input(file["number"], name, file["part"], stored.content(file["number"]), verbatim=True)
-            row = _header_row(given, choices)
+            row = _header_row(NamedBytes(name, stored.content(file["number"]), verbatim=True), choices)
         elif row is None and has_header is not None:
             row = 0
         rows[name] = row
@@ -148,16 +123,11 @@ def _with_header_rows(stored: Stored) -> Stored:
         reading["header_row"] = next(iter(rows.values()))
     if reading["header_row"] is None:
         del reading["header_row"]
-    return replace(stored, state=stored.state | {"reading": reading})
 
 
-def _for_file(choice: Any, name: str) -> Any:
-    return choice.get(name) if isinstance(choice, dict) else choice
-
-
-def _header_row(file: Input, choices: dict[str, Any]) -> int | None:
+def _header_row(file: NamedBytes, choices: dict[str, Any]) -> int | None:
     """None where only the guess reads it alike: a format without header rows, or a header of several rows."""
-    table = read_table(file.opened(), **choices)
+    table = read_table(file, **choices)
     guessed, first_row = table.readings[0].header_row, int(table.rows[0])
     if guessed == 0:
         return first_row

@@ -10,9 +10,8 @@ from stclib.project.opening import project_in
 
 @wraps(reading.read_corpus)
 def read_corpus(source: reading.Source, **choices: Any) -> Corpus:
-    parts = list(source) if isinstance(source, list | tuple) else [source]
     given = {name: value for name, value in choices.items() if value is not None}
-    project = project_in(parts, given)
+    project = project_in(reading.parts_of(source), given)
     return project.corpus if project else reading.read_corpus(source, **choices)
 
 

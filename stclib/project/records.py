@@ -28,7 +28,7 @@ class Stored:
     content: Callable[[int], Any]  # gives a file's bytes, by its number
     repeats: Mapping[Any, Any]  # `Input.repeats`, by file's number
     steps: list[tuple[Any, Any]]
-    choices: Mapping[Any, Any]
+    choices: dict[Any, Any]
 
 
 def dumps(value: Any) -> str:

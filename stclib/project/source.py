@@ -15,7 +15,7 @@ from stclib.data.corpus import Columns
 from stclib.data.formats.files import suffix_of
 from stclib.data.formats.table import FileReading, Table
 from stclib.data.named_classes import named_classes
-from stclib.data.reading import FILE_CHOICES, read_table
+from stclib.data.reading import FILE_CHOICES, file_choices, read_table
 from stclib.errors import StclibError
 from stclib.project.adding import RowMatcher, fill_labels, reading_like
 from stclib.project.inputs import ADDED, FIRST, PAIR, TEST, Given, Input
@@ -80,19 +80,17 @@ class Source:
         options |= {f"{role}_column": getattr(self.columns, role) or "" for role in ("split", "group", "time")}
         if options["split_column"] == self.table.split_column:  # the reader's own, which it may now name otherwise
             del options["split_column"]
-        files = self._with(given, ADDED).files
-        choices = {file.name: self.choices_for(file) for file in self.files}
+        source = self._with(given, ADDED)
+        choices = {file.name: file_choices(file.name, self.options) for file in self.files}
         wanted = [name for name in self.columns.roles.values() if name not in self.table.added_columns]
         readings = {reading.name: reading for reading in self.as_read.readings}
-        for file in files[len(self.files) :]:
+        for file in source.files[len(self.files) :]:
             first = next((old for old in self.files if suffix_of(old.name) == suffix_of(file.name)), self.files[0])
-            choices[file.name] = reading_like(
-                file, readings.get(first.name, FileReading()), choices[first.name], wanted
-            )
+            reading = readings.get(first.name, FileReading())
+            choices[file.name] = reading_like(file, reading, choices[first.name], wanted)
         for option in FILE_CHOICES:
             options[option] = {name: chosen[option] for name, chosen in choices.items() if option in chosen}
-        numbered = self.numbered + len(files) - len(self.files)
-        return Source(files, _without_defaults(options), None, numbered)._following(self)
+        return replace(source, options=_without_defaults(options), sample=None)._following(self)
 
     def without(self, number: int) -> "Source":
         """An added file is taken out."""
@@ -103,40 +101,40 @@ class Source:
         for option in FILE_CHOICES:
             if isinstance(options.get(option), dict):
                 options[option] = {name: value for name, value in options[option].items() if name in names}
-        return Source(tuple(files), _without_defaults(options), None, self.numbered)
+        return Source(tuple(files), _without_defaults(options), numbered=self.numbered)
 
     def changed(self, **changes: Any) -> "Source":
         """None restores a default. A chosen column is followed to its new name, or else guessed again."""
         source = replace(self, options=_without_defaults(self.options | changes))
         if changes.keys() & set(FILE_CHOICES):
-            # An added file that is read another way has other rows, to be compared afresh.
-            files = (
-                file if source.choices_for(file) == self.choices_for(file) else _unsettled(file) for file in self.files
-            )
-            return replace(source, files=tuple(files))._following(self)
+            for file in self.files:
+                is_read_anew = file_choices(file.name, source.options) != file_choices(file.name, self.options)
+                if file.part == ADDED and is_read_anew:  # it has other rows, to be compared afresh
+                    source = source._with_repeats(file.number, file.id_column or None, None)
+            return source._following(self)
         source._sharing(self, "as_read", "ids_as_read", "_parts")
         return source if changes.keys() & {*COLUMN_OPTIONS, "classes"} else source._sharing(self, "columns", "_rows")
 
     def recognising(self, number: int, id_column: str) -> "Source":
         """The rows of that added file are recognised by this column too, or with "" by their text alone."""
-        files = (
-            replace(file, id_column=id_column, repeats=None) if file.number == number else file for file in self.files
-        )
-        return replace(self, files=tuple(files))._sharing(self, "as_read", "columns")
+        return self._with_repeats(number, id_column, None)._sharing(self, "as_read", "columns")
 
     def settled(self) -> "Source":
         """With a record, for each newly added file, of the rows that were there already. No column choice alters it."""
-        for place, file in enumerate(self.files):
-            if file.part == ADDED and file.repeats is None:
-                matcher = self.matcher(file)
-                id_column = matcher.likely_id_column() if file.id_column is None else file.id_column
-                own, earlier = matcher.pairs(id_column)
-                pairs = np.empty(len(own), PAIR)
-                pairs["own"], pairs["earlier"] = self.ids_as_read[own], self.ids_as_read[earlier]
-                files = list(self.files)
-                files[place] = replace(file, id_column=id_column, repeats=pairs.tobytes())
-                return replace(self, files=tuple(files))._sharing(self, "as_read", "columns", "ids_as_read").settled()
-        return self
+        file = next((file for file in self.files if file.part == ADDED and file.repeats is None), None)
+        if file is None:
+            return self
+        matcher = self.matcher(file)
+        id_column = matcher.likely_id_column() if file.id_column is None else file.id_column
+        own, earlier = matcher.pairs(id_column)
+        pairs = np.empty(len(own), PAIR)
+        pairs["own"], pairs["earlier"] = self.ids_as_read[own], self.ids_as_read[earlier]
+        source = self._with_repeats(file.number, id_column, pairs.tobytes())
+        return source._sharing(self, "as_read", "columns", "ids_as_read").settled()
+
+    def _with_repeats(self, number: int, id_column: str | None, repeats: bytes | None) -> "Source":
+        record: dict[str, Any] = {"id_column": id_column, "repeats": repeats}
+        return replace(self, files=tuple(replace(old, **record) if old.number == number else old for old in self.files))
 
     def matcher(self, file: Input) -> RowMatcher:
         """For comparing an added file with the files before it."""
@@ -145,12 +143,6 @@ class Source:
         is_earlier = (file_of(ids) < file.number) & (_twins(ids, before)[0] < 0)
         own = np.flatnonzero(file_of(ids) == file.number)
         return RowMatcher(self.as_read, self.columns, np.flatnonzero(is_earlier), own)
-
-    def choices_for(self, file: Input) -> dict[str, Any]:
-        """The user's choices of how to read that file."""
-        choices = self._only(FILE_CHOICES).items()
-        own = {name: choice.get(file.name) if isinstance(choice, dict) else choice for name, choice in choices}
-        return {name: choice for name, choice in own.items() if choice is not None}
 
     def renamed_columns(self, before: "Source") -> dict[str, str]:
         """Each column's new name, where only an encoding or a header can have changed it."""
@@ -176,8 +168,9 @@ class Source:
     @cached_property
     def as_read(self) -> Table:
         """Every row of every file."""
-        training, test = ([f.opened() for f in self.files if (f.part == TEST) == is_test] for is_test in (False, True))
-        return read_table(training, test=test or None, **self._only(FILE_CHOICES))
+        training = [file.opened() for file in self.files if file.part != TEST]
+        test = [file.opened() for file in self.files if file.part == TEST]
+        return read_table(training, test=test, **self._only(FILE_CHOICES))
 
     @cached_property
     def columns(self) -> Columns:
@@ -280,10 +273,6 @@ def id_on_sheet(row: int, place: int | None) -> int:
 
 def _without_defaults(options: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value not in (None, {}, [])}
-
-
-def _unsettled(file: Input) -> Input:
-    return replace(file, id_column=file.id_column or None, repeats=None) if file.part == ADDED else file
 
 
 def _twins(ids: np.ndarray, files: Iterable[Input]) -> tuple[np.ndarray, dict[int, int]]:
