@@ -15,8 +15,10 @@ MAX_TEXT_CHARACTERS = 5_000
 _USAGE = 'Give the classes as a list of names, or as a dict from each name to its description, such as {"billing": ""}.'
 
 
-def named_classes(given: ClassNames) -> list[LabelClass]:
+def named_classes(given: ClassNames | None) -> list[LabelClass]:
     """A dict's value is a description, or a dict of `description` and `keywords`."""
+    if given is None:
+        return []
     if isinstance(given, str) or not isinstance(given, Iterable):
         raise StclibError(_USAGE)
     pairs = given.items() if isinstance(given, Mapping) else [(name, "") for name in given]

@@ -180,7 +180,7 @@ def read_corpus(
     >>> read_corpus(io.StringIO("spam Win a prize now\\nham See you at six"), separator=" ").labels
     ('ham', 'spam')
     """
-    named = [] if classes is None else named_classes(classes)
+    named = named_classes(classes)
     table = read_table(source, test=test, encoding=encoding, sheet=sheet, header_row=header_row, separator=separator)
     columns = choose_columns(
         table,

@@ -247,7 +247,7 @@ class Source:
     @cached_property
     def corpus_options(self) -> dict[str, Any]:
         """The arguments of `build_corpus`."""
-        return self._only(CORPUS_OPTIONS) | {"classes": named_classes(self.options.get("classes", ()))}
+        return self._only(CORPUS_OPTIONS) | {"classes": named_classes(self.options.get("classes"))}
 
     @cached_property
     def digest(self) -> str:
