@@ -44,7 +44,8 @@ class ProjectFile:
     """One reader's hold on a file: it knows which revision it last saw."""
 
     def __init__(self, path: Path) -> None:
-        self.path, self.revision = path, 0
+        self.path = path
+        self.revision = 0
 
     @property
     def key(self) -> str:
@@ -52,6 +53,10 @@ class ProjectFile:
 
     def exists(self) -> bool:
         return self.path.is_file()
+
+    def changed_and_size(self) -> tuple[float, int]:
+        status = self.path.stat()
+        return status.st_mtime, status.st_size
 
     def create(self, project: Project) -> None:
         try:
@@ -113,7 +118,7 @@ class ProjectFile:
         is_work = any(value is not getattr(old, name) for name, value in vars(new).items() if name != "choices")
         with self._writing() as database:
             revision = self.revision
-            if _upgrade(database, old) == revision:
+            if _upgrade(database, old) == revision:  # the upgrade made a revision, which is ours and no other tab's
                 revision += 1
             if is_work:
                 update = "UPDATE project SET revision = revision + 1, state = ? WHERE revision = ?"
@@ -210,7 +215,8 @@ def _write_files(database: sqlite3.Connection, source: Source) -> None:
 def _write_rows(database: sqlite3.Connection, old: Project | None, new: Project) -> None:
     if old is None or old.source.files != new.source.files:
         _write_files(database, new.source)
-    written, steps = old.documents.steps if old else (), new.documents.steps
+    written = old.documents.steps if old else ()
+    steps = new.documents.steps
     if len(steps) > _MAX_STEPS:
         raise StclibError(
             f"The label history has {_MAX_STEPS:,} steps, the limit. Export the labels and open that file."
@@ -222,12 +228,9 @@ def _write_rows(database: sqlite3.Connection, old: Project | None, new: Project)
         rows = ((subject, dumps(step.to_dict())) for subject, step in steps[len(written) :])
         database.executemany("INSERT INTO steps (subject, step) VALUES (?, ?)", rows)
 
-    changed = ((key, dumps(choice)) for key, choice in _changed_choices(old, new).items())
+    saved = old.choices if old else {}
+    changed = ((key, dumps(choice)) for key, choice in new.choices.items() if saved.get(key) != choice)
     database.executemany("REPLACE INTO choices VALUES (?, ?)", changed)
-
-
-def _changed_choices(old: Project | None, new: Project) -> dict[str, tuple[str, Any]]:
-    return {key: choice for key, choice in new.choices.items() if not old or old.choices.get(key) != choice}
 
 
 @contextmanager
@@ -256,7 +259,8 @@ def _head(database: sqlite3.Connection) -> tuple[int, Any]:
     database.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MAX_UNPACKED_BYTES)
     database.execute("PRAGMA trusted_schema = OFF")
     database.execute("PRAGMA cell_size_check = ON")
-    kind, version = (database.execute(f"PRAGMA {name}").fetchone()[0] for name in ("application_id", "user_version"))
+    kind = database.execute("PRAGMA application_id").fetchone()[0]
+    version = _version(database)
     check_format({"format": str(kind), "version": version}, str(_APPLICATION_ID), FILE_VERSION, "project")
     tables = _VERSION_1_TABLES if version == 1 else _TABLES
     require(sorted(sql for (sql,) in database.execute("SELECT sql FROM sqlite_master LIMIT 9")) == sorted(tables))
@@ -280,4 +284,4 @@ def _read(database: sqlite3.Connection, known: Project | None) -> tuple[Project,
         choices={key: json.loads(value) for key, value in choices},
     )
     project = project_from(from_version_1(stored) if is_version_1 else stored, known)
-    return project if known else project.checked(), revision
+    return (project if known else project.checked()), revision

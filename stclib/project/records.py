@@ -85,8 +85,10 @@ def project_from(stored: Stored, known: Project | None) -> Project:
 
 
 def source_from(stored: Stored, known: Source | None = None) -> Source:
-    state, known = stored.state, known or Source()
-    held, files, size = {file.number: file for file in known.files if file.data is not None}, {}, 0
+    state = stored.state
+    held = {file.number: file for file in known.files if file.data is not None} if known else {}
+    files: dict[int, Input] = {}
+    size = 0
     require(type(state["numbered"]) is int and 0 < len(state["files"]) <= state["numbered"] < MAX_FILES)
     for record in state["files"]:
         number, name, part, id_column, verbatim = (record[field] for field in _FILE_FIELDS)
@@ -99,17 +101,18 @@ def source_from(stored: Stored, known: Source | None = None) -> Source:
         if (file.id_column, file.repeats) != (id_column, repeats):
             file = replace(file, id_column=id_column, repeats=repeats)
         require(isinstance(file.data, bytes) and number not in files)
-        files[number], size = file, size + len(file.data or b"")
+        files[number] = file
+        size += len(file.data or b"")
         require(size <= MAX_UNPACKED_BYTES)
     require(all(_is_option(name, value) for name, value in state["reading"].items()))
-    source = Source(tuple(files.values()), state["reading"], None, state["numbered"])
-    if known.files and not known.sample and known.digest == source.digest:
+    source = Source(tuple(files.values()), state["reading"], numbered=state["numbered"])
+    if known and not known.sample and known.digest == source.digest:
         return known
     try:
         if asdict(source.columns) == state["columns"]:
             return source
     except StclibError:
-        _ = source.as_read
+        _ = source.as_read  # raises again if the fault is in the files, and not in the guess of the columns
     # A later release may guess otherwise, and the labels belong to the columns that they were made on.
     return source.changed(**{f"{role}_column": str(state["columns"][role] or "") for role in ROLES})
 

@@ -50,9 +50,6 @@ class Store(ABC):
     @abstractmethod
     def _new_file(self, key: str) -> ProjectFile: ...
 
-    @abstractmethod
-    def _changed_and_size(self, key: str) -> tuple[float, int]: ...
-
     def add(self, project: Project, beside: Iterable[str]) -> ProjectFile:
         """Keep it under a name that none of the projects with the keys `beside` has."""
         taken = [listed.name for listed in self.listing(beside)]
@@ -86,7 +83,7 @@ class Store(ABC):
             name, contents = file.outline()
         except StclibError as error:
             name, contents = "", str(error)
-        changed, size = self._changed_and_size(key)
+        changed, size = file.changed_and_size()
         return Listed(key, name or file.path.name, contents, datetime.fromtimestamp(changed).astimezone(), size)
 
 
@@ -116,10 +113,6 @@ class Folder(Store):
 
     def _new_file(self, key: str) -> ProjectFile:
         return ProjectFile(self.path / f"{key}{SUFFIX}")
-
-    def _changed_and_size(self, key: str) -> tuple[float, int]:
-        status = self._new_file(key).path.stat()
-        return status.st_mtime, status.st_size
 
 
 class _Database:
@@ -153,14 +146,22 @@ class _MemoryFile(ProjectFile):
 
     def load(self, known: Project | None = None) -> Project:
         project = super().load(known)
-        self._databases[self.key].holders.add(self)
+        self._database().holders.add(self)
         return project
 
-    @contextmanager
-    def _connected(self) -> Iterator[sqlite3.Connection]:
+    def changed_and_size(self) -> tuple[float, int]:
+        database = self._database()
+        return database.changed, database.size()
+
+    def _database(self) -> _Database:
         database = self._databases.get(self.key)
         if database is None:
             raise StclibError("This project has been deleted.")
+        return database
+
+    @contextmanager
+    def _connected(self) -> Iterator[sqlite3.Connection]:
+        database = self._database()
         with database.lock:
             changes = database.connection.total_changes
             try:
@@ -205,9 +206,3 @@ class Memory(Store):
 
     def _new_file(self, key: str) -> ProjectFile:
         return _MemoryFile(key, self._databases)
-
-    def _changed_and_size(self, key: str) -> tuple[float, int]:
-        database = self._databases.get(key)
-        if database is None:
-            raise StclibError("This project has been deleted.")
-        return database.changed, database.size()
