@@ -33,7 +33,7 @@ class Documents:
         """The name of the label column, or "". Each such column has its own history."""
         return self.source.columns.label or ""
 
-    @cached_property
+    @property
     def history(self) -> tuple[LabelEdit, ...]:
         """The steps about this label column and the rows that are here."""
         return self._replayed[0]
@@ -78,9 +78,13 @@ class Documents:
         return replace(step, rows=tuple(rows[place] for place in kept), labels=labels)
 
     @cached_property
+    def _freezing(self) -> LabelEdit | None:
+        return current_labels(self.history).frozen
+
+    @property
     def is_frozen(self) -> bool:
         """Whether the labels have changed, after which the test documents stay the same."""
-        return current_labels(self.history).frozen is not None
+        return self._freezing is not None
 
     @cached_property
     def corpus(self) -> Corpus:
@@ -90,23 +94,19 @@ class Documents:
     def recording(self, steps: Sequence[LabelEdit]) -> "Documents":
         documents = self
         for is_undo, run in groupby(steps, key=lambda step: step.action == UNDO):
-            if not is_undo:
-                documents = documents._appending(run)
-                continue
-            done = documents._replayed[1][::-1]
-            undos = (LabelEdit(UNDO, undone.rows) for _, undone in zip(run, done, strict=False))
-            documents = documents._appending(undos)
+            new = list(run)
+            if is_undo:
+                latest_first = documents._replayed[1][::-1]
+                new = [LabelEdit(UNDO, undone.rows) for undone in latest_first[: len(new)]]
+            documents = replace(documents, steps=(*documents.steps, *((self.subject, step) for step in new)))
         return documents
-
-    def _appending(self, steps: Iterable[LabelEdit]) -> "Documents":
-        return replace(self, steps=(*self.steps, *((self.subject, step) for step in steps)))
 
     def reread(self, source: Source) -> "Documents":
         """Other files, or the same ones read another way. Labels and class edits follow their column."""
         source = source.settled()
         is_read_anew = source.as_read is not self.source.as_read
         renamed = self._renamed_subjects(source) if is_read_anew else {}
-        steps = self.steps
+        steps = self.steps  # the same tuple if it can be, so that saving need not compare the steps
         if any(renamed.get(subject, subject) != subject for subject, _ in steps):
             steps = tuple((renamed.get(subject, subject), step) for subject, step in steps)
         documents = Documents(source, steps)
@@ -121,8 +121,7 @@ class Documents:
 
     @property
     def _has_frozen_tests(self) -> bool:
-        frozen = current_labels(self.history).frozen
-        return bool(frozen and frozen.rows)
+        return bool(self._freezing and self._freezing.rows)
 
     def _renamed_subjects(self, source: Source) -> dict[str, str]:
         if renamed := source.renamed_columns(self.source):
@@ -132,35 +131,42 @@ class Documents:
             return {self.subject: source.columns.label or ""}
         return {}
 
+    @property
+    def _merge(self) -> dict[str, str]:
+        return self.source.options.get("merge", {})
+
+    @property
+    def _left_out(self) -> Sequence[str]:
+        return self.source.options.get("leave_out", ())
+
     def merging(self, classes: Sequence[str], name: str) -> "Documents":
         """`classes` are as the corpus now names them, so some may be merged ones."""
-        if label_key(name) in set(map(label_key, self.corpus.labels)) - set(map(label_key, classes)):
+        chosen = _keys(classes)
+        if label_key(name) in _keys(self.corpus.labels) - chosen:
             raise StclibError(
                 f"There is a class {quoted(name)} already. Choose it too if it is to be merged, or give another name."
             )
-        if label_key(name) in map(label_key, self.source.options.get("leave_out", ())):
+        if label_key(name) in _keys(self._left_out):
             raise StclibError(
                 f"The class {quoted(name)} is left out, so these rows would be too. Choose another name, or restore it."
             )
-        earlier = self.source.options.get("merge", {})
-        originals = (self.restored() if earlier else self).corpus.labels
-        chosen, renamed = set(map(label_key, classes)), {label_key(old): new for old, new in earlier.items()}
+        originals = (self.restored() if self._merge else self).corpus.labels
+        renamed = {label_key(old): new for old, new in self._merge.items()}
         moved = [old for old in originals if label_key(renamed.get(label_key(old), old)) in chosen]
-        others = {old: new for old, new in earlier.items() if label_key(new) not in chosen}
+        others = {old: new for old, new in self._merge.items() if label_key(new) not in chosen}
         return self.edited(merge=others | dict.fromkeys(moved, name))
 
     def leaving_out(self, classes: Sequence[str]) -> "Documents":
-        return self.edited(leave_out=[*self.source.options.get("leave_out", ()), *classes])
+        return self.edited(leave_out=[*self._left_out, *classes])
 
     def restored(self) -> "Documents":
         return self.edited(merge=None, leave_out=None)
 
     def rows_in_merged_classes(self) -> dict[RowId, str]:
         """The rows that the user gave a class which only a merge made, each with that class. Restoring strands them."""
-        merge = self.source.options.get("merge", {})
-        made = set(map(label_key, merge.values())) - set(map(label_key, merge))
+        made = _keys(self._merge.values()) - _keys(self._merge)
         if made and self.subject:
-            made -= set(map(label_key, self.source.table.frame[self.subject].unique()))
+            made -= _keys(self.source.table.frame[self.subject].unique())
         labels = current_labels(self.history).labels
         rows = [row for row, label in labels.items() if label_key(label) in made]
         return {row: labels[row] for row in compress(rows, np.isin(rows, self.source.row_ids))}
@@ -175,23 +181,28 @@ class Documents:
         return self.recording(steps).restored()
 
     def merged_into(self, name: str) -> list[str]:
-        return [old for old, new in self.source.options.get("merge", {}).items() if label_key(new) == label_key(name)]
+        return [old for old, new in self._merge.items() if label_key(new) == label_key(name)]
 
     def edited(self, **edits: Any) -> "Documents":
         return replace(self, source=self.source.changed(**edits))
 
     def _respelt(self, before: Source) -> "Documents":
         """Another encoding spells the classes anew, and another header or other files can take one away."""
-        old, new = (
-            dict(zip(source.ids_as_read.tolist(), source.as_read.frame[source.columns.label].tolist(), strict=True))
-            if source.columns.label
-            else {}
-            for source in (before, self.source)
-        )
+        old, new = _labels_as_read(before), _labels_as_read(self.source)
         spelt = dict({(old[row], new[row]) for row in old.keys() & new.keys() if old[row] != new[row]})
-        known = set(map(label_key, self.restored().corpus.labels))
-        merge = {spelt.get(name, name): to for name, to in self.source.options.get("merge", {}).items()}
+        known = _keys(self.restored().corpus.labels)
+        merge = {spelt.get(name, name): to for name, to in self._merge.items()}
         merge = {name: spelt.get(to, to) for name, to in merge.items() if label_key(name) in known}
-        known |= set(map(label_key, merge.values()))
-        left_out = [spelt.get(name, name) for name in self.source.options.get("leave_out", ())]
+        known |= _keys(merge.values())
+        left_out = [spelt.get(name, name) for name in self._left_out]
         return self.edited(merge=merge, leave_out=[name for name in left_out if label_key(name) in known])
+
+
+def _keys(labels: Iterable[str]) -> set[str]:
+    return set(map(label_key, labels))
+
+
+def _labels_as_read(source: Source) -> dict[RowId, str]:
+    if not source.columns.label:
+        return {}
+    return dict(zip(source.ids_as_read.tolist(), source.as_read.frame[source.columns.label].tolist(), strict=True))
