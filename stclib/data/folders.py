@@ -31,11 +31,8 @@ ABOUT = re.compile(r"(read_?me|licen[cs]e|copying|citation|changelog)(\.\w+)?", 
 # So few plain files may be tables, as train.txt and test.txt are.
 FEW_FILES = 12
 MIN_TABLE_ROWS = 5
-
 MAX_BYTES_PER_CHARACTER = 4
-
 MIN_LINES = 3
-
 SAMPLE_FILES = 20
 MAIL_INDEX_SUFFIXES = (".msf", ".plist", ".dat", ".idx")
 _KINDS = mimetypes.MimeTypes().types_map[True]  # Python's own table, the same on every machine
@@ -87,15 +84,14 @@ def read_members(name: str, members: list[Member], options: ReadOptions) -> Tabl
         used = set(compress(parts, splits)) if splits else set(parts)
         table = join_named([part for path, part in parts.items() if path in used], "files")
     elif plain:
-        table = _read_documents(name, plain, options)
+        table = _read_documents(name, plain, options.encoding)
         table = _read_class_files(table) or table
         used = {member.path for member in plain}
     else:
         raise StclibError(f"The tables in {name} have no rows. Check that the export worked.")
-    notes = table.notes
-    if skipped := [member.path for member in members if member.path not in used]:
-        notes = (*notes, f"{counted(len(skipped), 'file')} in {name} not read: {quoted(*skipped)}.")
-    return replace(table, name=name, notes=notes)
+    skipped = [member.path for member in members if member.path not in used]
+    notes = [f"{counted(len(skipped), 'file')} in {name} not read: {quoted(*skipped)}."] if skipped else []
+    return replace(table, name=name, notes=(*table.notes, *notes))
 
 
 def _tables_among(
@@ -176,7 +172,7 @@ def _read_mail_folder(name: str, members: list[Member], encoding: str | None) ->
             steps = [*member.folders, member.name] if mail.is_mbox(file.data) else member.folders
             places[member] = [mail.mailbox_name(step) for step in steps if step not in MAIL_STORES]
     splits, folders = _without_split(list(places.values()))
-    depth = _class_depth([path for path, split in zip(folders, splits, strict=True) if split != "test"])
+    depth = _class_depth(folders, splits)
 
     def records() -> Iterator[Record]:
         for member, split, path in zip(places, splits, folders, strict=True):
@@ -202,16 +198,13 @@ def _inner_folder_notes(folders: list[list[str]], depth: int | None) -> list[str
     ]
 
 
-def _read_documents(name: str, members: list[Member], options: ReadOptions) -> Table:
+def _read_documents(name: str, members: list[Member], encoding: str | None) -> Table:
     """A document in each file, with its folders as its class and its part of the split.
 
     Rows are numbered from 1, in the order of the files' paths.
     """
-    encoding = options.encoding
     splits, folders = _without_split([member.folders for member in members])
-    # Test files may lie loose, their classes unknown.
-    depth = _class_depth([path for path, split in zip(folders, splits, strict=True) if split != "test"])
-    is_labelled = depth is not None
+    depth = _class_depth(folders, splits)
     skipped: dict[str, list[str]] = defaultdict(list)
     encodings: dict[str, list[str]] = defaultdict(list)
 
@@ -232,7 +225,7 @@ def _read_documents(name: str, members: list[Member], options: ReadOptions) -> T
                 content = text.open().read()
             if not content.isascii():
                 encodings[text.encoding.lower().removesuffix("-sig")].append(member.path)
-            if not (is_labelled or content.strip()):
+            if depth is None and not content.strip():
                 skipped["empty"].append(member.path)
                 continue
             number += 1
@@ -242,9 +235,10 @@ def _read_documents(name: str, members: list[Member], options: ReadOptions) -> T
     if not len(rows):
         raise StclibError(f"{name} holds no plain text. Save each document as a .txt file.")
     frame = frame_of(["label", "text", "file", "split"], columns)
-    if not is_labelled:
+    if depth is None:
         frame = frame.drop(columns="label")
-    if not any(splits):
+    split_column = "split" if any(splits) else None
+    if not split_column:
         frame = frame.drop(columns="split")
     notes = [f"{counted(len(paths), 'file')} skipped ({why}): {quoted(*paths)}." for why, paths in skipped.items()]
     notes += _inner_folder_notes(folders, depth)
@@ -252,7 +246,6 @@ def _read_documents(name: str, members: list[Member], options: ReadOptions) -> T
         found = [f"{kind} for {quoted(*paths[:1])}" + _others(paths) for kind, paths in encodings.items()]
         notes.append(f"The encoding was detected as {listed(found)}. If the text looks wrong, choose another.")
     usual = max(encodings, key=lambda kind: len(encodings[kind]), default=encoding or "ascii")
-    split_column = "split" if any(splits) else None
     table = Table(name, frame, rows, tuple(notes), file_column="file", split_column=split_column)
     return table.read_as(format="documents", encoding=usual)
 
@@ -272,8 +265,9 @@ def _without_split(folders: list[list[str]]) -> tuple[list[str], list[list[str]]
     return [""] * len(folders), folders
 
 
-def _class_depth(folders: list[list[str]]) -> int | None:
-    """The first level at which the folders branch, unless most files lie loose above it."""
+def _class_depth(folders: list[list[str]], splits: list[str]) -> int | None:
+    """The first level at which the folders branch, unless most files lie loose above it. Test files may lie loose."""
+    folders = [path for path, split in zip(folders, splits, strict=True) if split != "test"]
     for depth in range(max(map(len, folders))):
         sizes = Counter(path[depth] for path in folders if len(path) > depth)
         if sizes.total() * 2 < len(folders):

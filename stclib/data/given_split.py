@@ -13,6 +13,7 @@ from stclib.wording import counted, quoted, where
 
 _YES = ("1", "true", "yes", "y")
 _NO = ("0", "false", "no", "n")
+_UNKNOWN = "?"  # in place of a part, for a value that names none
 
 # The values of DRAW_COLUMN. A label that came with the first file has none.
 DRAWN_TO_TRAIN = "random"
@@ -25,20 +26,15 @@ DRAWN_BY_SEARCH = "searched"
 
 def read_split(table: Table, column: str, is_document: np.ndarray) -> tuple[np.ndarray | None, list[str]]:
     """Which rows the column marks as test documents (None unless both parts have some), and notes."""
-    codes, values = pd.factorize(table.frame[column])
-    meanings = _split_meanings(column)
-    parts = np.full(len(values), "", dtype="U5")
-    for code in np.unique(codes[is_document]):
-        value = values[code].strip()
-        if not value:
-            continue
-        if key_of(value) not in meanings:
-            raise StclibError(
-                f"The split column {quoted(column)} holds {quoted(value)} in "
-                f"{table.describe_rows(is_document & (codes == code))}, which is neither train, test nor dev. "
-                "Correct it, or choose no split column" + where("Corpus", '--split-column ""') + "."
-            )
-        parts[code] = meanings[key_of(value)]
+    codes, parts = _parts(table, column)
+    is_unknown = is_document & (parts == _UNKNOWN)[codes]
+    if is_unknown.any():
+        rows = is_unknown & (codes == codes[is_unknown].min())
+        raise StclibError(
+            f"The split column {quoted(column)} holds {quoted(table.frame[column][rows].iloc[0].strip())} in "
+            f"{table.describe_rows(rows)}, which is neither train, test nor dev. "
+            "Correct it, or choose no split column" + where("Corpus", '--split-column ""') + "."
+        )
     is_test, is_dev, is_blank = (is_document & (parts == part)[codes] for part in ("test", "dev", ""))
 
     if not is_test.any():
@@ -94,15 +90,17 @@ def with_draws(corpus: Corpus) -> Corpus:
 
 
 def are_test_rows(table: Table, column: str) -> np.ndarray:
-    codes, values = pd.factorize(table.frame[column])
-    meanings = _split_meanings(column)
-    return np.array([meanings.get(key_of(value)) == "test" for value in values])[codes]
+    codes, parts = _parts(table, column)
+    return (parts == "test")[codes]
 
 
-def _split_meanings(column: str) -> dict[str, str]:
-    """The part that each value names. Yes and no name one only in a column such as `is_test`."""
+def _parts(table: Table, column: str) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's place among the column's distinct values, and the part of a split that each of those names."""
+    meanings = SPLIT_PARTS
+    # Yes and no name a part only in a column such as `is_test`.
     if key_of(column) in ("istest", "test"):
-        return SPLIT_PARTS | dict.fromkeys(_YES, "test") | dict.fromkeys(_NO, "train")
-    if key_of(column) in ("istrain", "train"):
-        return SPLIT_PARTS | dict.fromkeys(_YES, "train") | dict.fromkeys(_NO, "test")
-    return SPLIT_PARTS
+        meanings = meanings | dict.fromkeys(_YES, "test") | dict.fromkeys(_NO, "train")
+    elif key_of(column) in ("istrain", "train"):
+        meanings = meanings | dict.fromkeys(_YES, "train") | dict.fromkeys(_NO, "test")
+    codes, values = pd.factorize(table.frame[column])
+    return codes, np.array([meanings.get(key_of(value), _UNKNOWN) if value else "" for value in map(str.strip, values)])

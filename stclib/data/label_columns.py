@@ -11,6 +11,7 @@ from stclib.data.columns import choose_columns
 from stclib.data.formats.label_lists import answer_cell
 from stclib.data.formats.names import SCREENING, SURE_LABELS, key_of, name_rank, words_of
 from stclib.data.formats.table import Table, unused_name
+from stclib.data.label_sets import distinct_rows
 from stclib.errors import StclibError
 from stclib.wording import quoted
 
@@ -29,9 +30,11 @@ NO_CLASS = "none"
 
 def with_repeats_as_lists(table: Table) -> Table:
     """Trackers and survey coders give a row's second label a second column of the same name."""
+    if not table.has_header:
+        return table
     frame, notes = table.frame, list(table.notes)
     runs = groupby(table.frame, lambda name: found["name"] if (found := REPEAT.fullmatch(name)) else name)
-    for name, run in runs if table.has_header else ():
+    for name, run in runs:
         names = list(run)
         if len(names) < 2 or not _is_one_list(name, frame[names]):
             continue
@@ -87,8 +90,7 @@ def with_one_hot_label(table: Table) -> Table:
 
     classes = np.array(_without_shared_prefix(names), dtype=object)
     # Each distinct combination of flags is named once, rather than each row.
-    packed = np.ascontiguousarray(np.packbits(on, axis=1))
-    _, firsts, codes = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_index=True, return_inverse=True)
+    firsts, codes = distinct_rows(on)
     labels = pd.array([answer_cell(classes[on[first]]) for first in firsts], dtype="str")
     name = unused_name("label", table.frame)
     note = f"The columns {quoted(*names)} each mark a class, and were joined into the column {quoted(name)}."

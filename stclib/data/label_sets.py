@@ -20,8 +20,13 @@ def written_sets(labels: Sequence[str], matrix: np.ndarray) -> np.ndarray:
 
 def _named(labels: Sequence[str], matrix: np.ndarray, name: Callable[[list[str]], str], no_answer: str) -> np.ndarray:
     """Each distinct set is named once."""
-    packed = np.ascontiguousarray(np.packbits(matrix > 0, axis=1))
-    keys = packed.view(f"V{packed.shape[1]}").ravel()
-    _, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
+    firsts, places = distinct_rows(matrix > 0)
     names = [name([labels[code] for code in np.flatnonzero(matrix[row] > 0).tolist()]) for row in firsts]
     return np.array([*names, no_answer], dtype=object)[np.where(matrix[:, 0] < 0, -1, places)]
+
+
+def distinct_rows(marks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Of a boolean matrix: the first row of each distinct kind, and each row's place among those."""
+    packed = np.ascontiguousarray(np.packbits(marks, axis=1))  # as one value a row, which sorts far more quickly
+    _, firsts, places = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_index=True, return_inverse=True)
+    return firsts, places

@@ -54,14 +54,13 @@ def join_parts(parts: Sequence[Table], splits: Sequence[str] | None = None) -> T
 
     file_column = unused_name("file", names)
     columns.append([_files(part) for part in parts])
-    split_column = None
+    has_inner_split = any(part.split_column for part in parts)
+    split_column = unused_name("split", names) if splits or has_inner_split else None
     if splits:
-        split_column = unused_name("split", names)
         columns.append([repeated(split, len(part)) for split, part in zip(splits, parts, strict=True)])
-        if split_column != "split" or any(part.split_column for part in parts):
+        if split_column != "split" or has_inner_split:
             notes.append("The training and test files give the split, in place of the one within them.")
-    elif any(part.split_column for part in parts):
-        split_column = unused_name("split", names)
+    elif has_inner_split:
         columns.append([p.frame[p.split_column] if p.split_column else repeated("", len(p)) for p in parts])
     names += filter(None, [file_column, split_column])
     return replace(
@@ -134,7 +133,8 @@ def _by_name(own: list[str], wanted: list[str]) -> dict[str, str]:
 
 def _by_role(own: dict[str, str], wanted: dict[str, str], matched: dict[str, str]) -> dict[str, str]:
     pairs = [(own[role], wanted[role]) for role in own if role in wanted]
-    own_texts, wanted_texts = ([roles[r] for r in TEXT_FIELDS if r in roles] for roles in (own, wanted))
+    own_texts = [own[field] for field in TEXT_FIELDS if field in own]
+    wanted_texts = [wanted[field] for field in TEXT_FIELDS if field in wanted]
     if len(own_texts) == len(wanted_texts):
         pairs += zip(own_texts, wanted_texts, strict=True)
     renames: dict[str, str] = {}

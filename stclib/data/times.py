@@ -87,7 +87,7 @@ def guess_time_column(frame: pd.DataFrame, free: Iterable[str]) -> TimeGuess:
     for name in sorted(ranks, key=ranks.__getitem__):
         cells = frame[name]
         is_named = ranks[name][1] < len(_TIME_WORDS)
-        if not _look_like_dates(cells.iloc[:: 1 + len(cells) // _SAMPLE_CELLS].str.strip(), is_named=is_named):
+        if not _look_like_dates(cells, is_named=is_named):
             continue
         try:
             times = _times(cells)
@@ -101,11 +101,11 @@ def guess_time_column(frame: pd.DataFrame, free: Iterable[str]) -> TimeGuess:
 
 def are_dates(cells: pd.Series, *, is_named: bool) -> bool:
     """Numbers such as Unix time count only in a column that `is_named` as a time."""
-    filled = cells[cells != ""]
-    return _look_like_dates(filled.iloc[:: 1 + len(filled) // _SAMPLE_CELLS].str.strip(), is_named=is_named)
+    return _look_like_dates(cells[cells != ""], is_named=is_named)
 
 
 def _rank(name: str) -> tuple[bool, int] | None:
+    """Whether the name is of a later event, and its place among `_TIME_WORDS`. None for a date such as a birthday."""
     words = words_of(name)
     if any(word in _OTHER_DATES for word in words):
         return None
@@ -113,7 +113,8 @@ def _rank(name: str) -> tuple[bool, int] | None:
     return any(word in _AFTERWARDS for word in words), min(known, default=len(_TIME_WORDS))
 
 
-def _look_like_dates(sample: pd.Series, *, is_named: bool) -> bool:
+def _look_like_dates(cells: pd.Series, *, is_named: bool) -> bool:
+    sample = cells.iloc[:: 1 + len(cells) // _SAMPLE_CELLS].str.strip()
     if sample.str.len().mean() > 60:
         return False
     spellings = [re.sub(r"\?P<\w+>", "?:", spelling) for spelling in (_ISO, _YEAR_LAST, *_SPELLINGS)]
