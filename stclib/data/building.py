@@ -80,9 +80,12 @@ def build_corpus(
     keep_placeholders: bool = False,
     withheld: np.ndarray | None = None,
 ) -> Corpus:
-    """`withheld` marks rows to set aside. It also says that the labels are being edited, so may be few as yet,
+    """The options are those of `read_corpus`, with `classes` already parsed.
+
+    `withheld` marks rows to set aside. It also says that the labels are being edited, so may be few as yet,
     and hold no placeholders any more.
     """
+    is_being_labelled = withheld is not None
     merge = {str(old): str(new) for old, new in (merge or {}).items()}
     leave_out = [leave_out] if isinstance(leave_out, str) else list(map(str, leave_out))
     named = [each.name for each in classes]
@@ -101,7 +104,7 @@ def build_corpus(
     if columns.label:
         cells, withheld_notes = _label_cells(table, columns, is_header)
         notes += withheld_notes
-        if withheld is None and not keep_placeholders:
+        if not (is_being_labelled or keep_placeholders):
             is_placeholder = placeholder_labels(table, columns.label) & (cells != "").to_numpy()
             if is_placeholder.any():
                 placeholders[columns.label] = placeholder_note(cells[is_placeholder])
@@ -115,17 +118,17 @@ def build_corpus(
                 named=named,
                 several_labels=several_labels,
                 unmarked_class=table.unmarked_class if columns.label == table.stated_label else "",
-                strict=withheld is None,
+                strict=not is_being_labelled,
             )
     if found and not (found.names or leave_out):  # only empty lists
         found = None
-    if found and withheld is not None and len(np.unique(found.matrix[is_usable].indices)) < 2:
+    if found and is_being_labelled and len(np.unique(found.matrix[is_usable].indices)) < 2:
         found = None  # until a second class has a label
     if found:
         notes += [*found.notes, *_several_labels_notes(table, found)]
         faults["no label"] = ~found.is_labelled
         faults["class left out"] = found.is_left_out
-    elif withheld is None:
+    elif not is_being_labelled:
         if merge or leave_out:
             raise StclibError(f"{table.name} has no labels to merge or leave out. Choose a label column first.")
         if columns.label:
@@ -190,14 +193,13 @@ def _without_markers(corpus: Corpus, table: Table) -> Corpus:
 def _label_cells(table: Table, columns: Columns, is_header: np.ndarray) -> tuple[pd.Series, list[str]]:
     """The label column without a test set's stand-ins and repeated headers, and a note on the former."""
     cells = table.frame[columns.label]
-    is_placeholder = withheld_labels(table, columns, is_data=~is_header)
+    is_stand_in = withheld_labels(table, columns, is_data=~is_header)
     notes = []
-    if is_placeholder.any():
-        notes.append(
-            f"The label {quoted(cells[is_placeholder].iloc[0])} was taken as a placeholder, so "
-            f"its {counted(int(is_placeholder.sum()), 'row')} got no class."
-        )
-    is_no_label = is_placeholder | is_header
+    if is_stand_in.any():
+        rows = counted(int(is_stand_in.sum()), "row")
+        label = quoted(cells[is_stand_in].iloc[0])
+        notes.append(f"The label {label} was taken as a placeholder, so its {rows} got no class.")
+    is_no_label = is_stand_in | is_header
     if is_no_label.any():
         cells = cells.mask(is_no_label, "")
     return cells, notes

@@ -134,9 +134,8 @@ def rival_labels(table: Table, columns: Columns) -> list[str]:
     rivals = [name for name in guess.named_labels() if guess.profiles[name].is_categorical]
     is_sure = key_of(columns.label) in (*SURE_LABELS, *SCREENING) and not guess.is_sparse_tags(columns.label)
     if columns.label != table.stated_label and not is_sure:
-        rivals += [
-            n for n in guess.label_candidates() if not guess.is_tool_field(n) and not guess.profiles[n].is_patchy
-        ]
+        candidates = [name for name in guess.label_candidates() if not guess.is_tool_field(name)]
+        rivals += [name for name in candidates if not guess.profiles[name].is_patchy]
     elif key_of(columns.label) in SCREENING:
         rivals = [name for name in rivals if key_of(name) in (*SURE_LABELS, *SCREENING)]
     return [name for name in dict.fromkeys(rivals) if name != columns.label]
@@ -171,7 +170,6 @@ class RoleGuesser:
 
     def __init__(self, table: Table, given: Mapping[str, str | None]) -> None:
         self.table = table
-        self.given = given
         self.roles = dict(given)
         unseen = {*table.added_columns, *table.one_hot, DRAW_COLUMN} - {*given.values()}
         self.profiles = {name: Profile(table.frame[name]) for name in table.frame if name not in unseen}
@@ -183,7 +181,7 @@ class RoleGuesser:
     @cached_property
     def awaits_people(self) -> bool:
         """A column for people's answers is still empty, so whatever a model said is only a suggestion."""
-        return any(PERSON_WORDS & {*words_of(name)} and profile.is_empty for name, profile in self.profiles.items())
+        return any(_mentions(name, PERSON_WORDS) and profile.is_empty for name, profile in self.profiles.items())
 
     def called(self, *keys: str) -> list[str]:
         """The free columns with these names that hold words. "fields.summary", as Jira's JSON has it, counts too."""
@@ -239,7 +237,7 @@ class RoleGuesser:
         return key_of(name) in TOOL_FIELDS or (is_qualtrics and key_of(name) in ("status", "responsetype"))
 
     def is_sparse_tags(self, name: str) -> bool:
-        return bool(TAG_WORDS & {*words_of(name)}) and self.profiles[name].filled < 0.6 * len(self.table)
+        return _mentions(name, TAG_WORDS) and self.profiles[name].filled < 0.6 * len(self.table)
 
     def one_valued_labels(self) -> list[str]:
         """Columns that are named like a label, in a file of one class."""
@@ -250,7 +248,7 @@ class RoleGuesser:
         """The columns named like a label. A person's come first, and a model's count only where there is no other."""
         named = self.named("label")
         machines = [name for name in self.free() if _is_machines(name)]
-        peoples = [name for name in (self.free() if machines else named) if PERSON_WORDS & {*words_of(name)}]
+        peoples = [name for name in (self.free() if machines else named) if _mentions(name, PERSON_WORDS)]
         peoples = [name for name in peoples if name not in machines and self.profiles[name].could_be_label]
         others = [name for name in named if name not in machines]
         fallback = [] if self.awaits_people else [name for name in named if not _is_suggestion(name)]
@@ -276,7 +274,7 @@ class RoleGuesser:
             self.roles.setdefault("label", stated if is_usable else None)
         named = self.named_labels()
         sure = [name for name in named if key_of(name) in SURE_LABELS]
-        self.take("label", [n for n in named[:1] if PERSON_WORDS & {*words_of(n)} and not self.profiles[n].is_patchy])
+        self.take("label", [n for n in named[:1] if _mentions(n, PERSON_WORDS) and not self.profiles[n].is_patchy])
         self.take("label", [name for name in sure if not self.profiles[name].is_empty])
         if any(key_of(name) in SCREENING and self.profiles[name].is_empty for name in named[:1]):
             self.roles.setdefault("label", None)
@@ -307,7 +305,7 @@ class RoleGuesser:
             self.take("abstract", [name for name in self.free() if key_of(name) == "description"])
 
     def party_as_title(self) -> None:
-        has_amounts = any({"amount", "debit"} & {*words_of(name)} for name in self.profiles)
+        has_amounts = any(_mentions(name, {"amount", "debit"}) for name in self.profiles)
         self.take("title", self.called(*PARTY_NAMES, *(PARTY_NAMES_BESIDE_AMOUNTS if has_amounts else ())))
 
     def label_candidates(self) -> list[str]:
@@ -346,7 +344,7 @@ class RoleGuesser:
     def texts_by_content(self) -> None:
         if self.text_roles() in ([], ["title"]):
             self._add_texts(sorted(self.free(), key=self._text_order, reverse=True))
-        if self.text_roles() == ["abstract"] and "body" not in self.given:
+        if self.text_roles() == ["abstract"] and "body" not in self.roles:
             self.roles["body"] = self.roles.pop("abstract")
 
     def _add_texts(self, longest_first: list[str]) -> None:
@@ -365,16 +363,18 @@ class RoleGuesser:
         self.roles.update(zip(open_roles, names, strict=False))
 
 
+def _mentions(name: str, words: set[str]) -> bool:
+    return not words.isdisjoint(words_of(name))
+
+
 def _is_machines(name: str) -> bool:
     """Such as "predicted" or "model_label", but not a printer's "model"."""
-    words = set(words_of(name))
-    is_named_so = bool(words & MACHINE_WORDS) and name_rank(name, "label") is not None
-    return is_named_so or bool(words & PREDICTION_WORDS) or _is_suggestion(name)
+    is_named_so = _mentions(name, MACHINE_WORDS) and name_rank(name, "label") is not None
+    return is_named_so or _mentions(name, PREDICTION_WORDS) or _is_suggestion(name)
 
 
 def _is_suggestion(name: str) -> bool:
-    words = words_of(name)
-    return not SUGGESTION_WORDS.isdisjoint(words) and len(words) > 1
+    return _mentions(name, SUGGESTION_WORDS) and len(words_of(name)) > 1
 
 
 def _why_no_label(guess: RoleGuesser) -> str:

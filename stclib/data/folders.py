@@ -243,7 +243,7 @@ def _read_documents(name: str, members: list[Member], encoding: str | None) -> T
     notes = [f"{counted(len(paths), 'file')} skipped ({why}): {quoted(*paths)}." for why, paths in skipped.items()]
     notes += _inner_folder_notes(folders, depth)
     if not encoding and encodings.keys() - {"utf-8"}:
-        found = [f"{kind} for {quoted(*paths[:1])}" + _others(paths) for kind, paths in encodings.items()]
+        found = [f"{kind} for {quoted(paths[0])}" + _others(paths) for kind, paths in encodings.items()]
         notes.append(f"The encoding was detected as {listed(found)}. If the text looks wrong, choose another.")
     usual = max(encodings, key=lambda kind: len(encodings[kind]), default=encoding or "ascii")
     table = Table(name, frame, rows, tuple(notes), file_column="file", split_column=split_column)

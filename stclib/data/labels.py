@@ -102,7 +102,10 @@ def read_labels(
     names, notes = _commonest_spellings(uses)
     if strict:
         _check_id(column, len(names), uses.total(), list(names.values()))
-        _check_edits({label_key(name): name for name in named} | names, merge, leave_out)
+        known = {label_key(name): name for name in named} | names
+        _check_known(merge, known, "merge")
+        known |= {label_key(name): name for name in _merged(known, merge).values()}
+        _check_known(leave_out, known, "leave out")
     kept, edit_notes = _edited(names, merge, leave_out)
     classes = sorted(set(kept.values()))
     key_lists = [list(filter(None, map(label_key, labels))) for labels in label_lists]
@@ -142,12 +145,6 @@ def _matrix_of(label_sets: list[set[str]], classes: list[str]) -> sparse.csr_arr
     return sparse.csr_array((np.ones(len(columns), bool), columns, starts), shape=(len(label_sets), len(classes)))
 
 
-def _check_edits(names: dict[str, str], merge: Mapping[str, str], leave_out: Collection[str]) -> None:
-    _check_known(merge, names, "merge")
-    merged = {label_key(name): name for name in _merged(names, merge).values()}
-    _check_known(leave_out, names | merged, "leave out")
-
-
 def _edited(
     names: dict[str, str], merge: Mapping[str, str], leave_out: Collection[str]
 ) -> tuple[dict[str, str], list[str]]:
@@ -165,10 +162,10 @@ def _commonest_spellings(uses: Counter[str]) -> tuple[dict[str, str], list[str]]
     for spelling, _ in uses.most_common():
         variants.setdefault(label_key(spelling), []).append(spelling)
     names = {key: found[0].strip() for key, found in variants.items()}
-    mixed = [key for key, found in variants.items() if len(set(found)) > 1]
+    mixed = [key for key, found in variants.items() if len(found) > 1]
     if not mixed:
         return names, []
-    merged = [f"{quoted(*dict.fromkeys(variants[key]))} as {quoted(names[key])}" for key in mixed[:SHOWN]]
+    merged = [f"{quoted(*variants[key])} as {quoted(names[key])}" for key in mixed[:SHOWN]]
     more = f"; and those of {len(mixed) - SHOWN:,} more classes" if len(mixed) > SHOWN else ""
     return names, [f"Spellings that differ only in case or spaces were merged: {'; '.join(merged)}{more}."]
 

@@ -50,19 +50,19 @@ def find_cuts(sample: pd.DataFrame, names: Sequence[Sequence[str]]) -> tuple[dic
     cuts, notes = {}, []
     undo = f"Put it back{where('Corpus', '--keep-markers')}."
     labelled = [number for number, own in enumerate(names) if own]
-    for field in sample:
+    for field in map(str, sample):
         cells = sample[field]
         if not (cells != "").any():
             continue
         marker = _marker(cells.iloc[labelled].tolist(), [names[number] for number in labelled])
-        if marker and _leaves_text(sample, str(field), marker.pattern):
+        if marker and _leaves_text(sample, field, _cut(cells, marker.pattern)):
             cuts[f"{field}_marker"] = marker.pattern
             cells = _cut(cells, marker.pattern)
             notes.append(
                 f"The marker {quoted(marker.example)} and its like give the label away, so are left out. {undo}"
             )
         banner = _banner(cells.tolist(), names)
-        if banner and _leaves_text(sample.assign(**{str(field): cells}), str(field), banner.pattern):
+        if banner and _leaves_text(sample, field, _cut(cells, banner.pattern)):
             cuts[f"{field}_banner"] = banner.pattern
             notes.append(f"The banner that opens most texts, {quoted(banner.example)}, is left out. {undo}")
     return cuts, notes
@@ -78,9 +78,9 @@ def _cut(cells: pd.Series, pattern: str) -> pd.Series:
     return pd.Series(cut, dtype="str").set_axis(cells.index)
 
 
-def _leaves_text(sample: pd.DataFrame, field: str, pattern: str) -> bool:
+def _leaves_text(sample: pd.DataFrame, field: str, cut: pd.Series) -> bool:
     """What is all that the texts say is no marker or banner."""
-    rest = sample.assign(**{field: _cut(sample[field], pattern)})
+    rest = sample.assign(**{field: cut})
     return bool(rest.apply(lambda cells: cells.str.contains(r"\pL")).any(axis=1).mean() >= _NEARLY_ALL)
 
 
@@ -107,6 +107,7 @@ def _ends_of(text: str) -> str:
 
 def _coded(texts: list[str], classes: list[str]) -> Iterator[_Found]:
     """Header lines, and tags that open or close a text, whose value tells the class even if it is a code."""
+    # By whether it is a header, and then by its key or, for a tag, by its first mark and the end at which it stands.
     values: dict[tuple[bool, str], dict[int, str]] = defaultdict(dict)
     for row, text in enumerate(texts):
         for key, value in _HEADER.findall(text):

@@ -65,10 +65,6 @@ class Source:
             numbered += 1
         return replace(self, files=tuple(files), numbered=numbered)
 
-    def first_contents(self) -> list[bytes]:
-        """The bytes of the files that it began with, as a project file holds them."""
-        return [file.stored_bytes() for file in self.files if file.part == FIRST]
-
     def tested_on(self, files: Iterable[Given]) -> "Source":
         """With these as its test files, in place of any earlier ones."""
         source = self._keeping([file for file in self.files if file.part != TEST])

@@ -18,6 +18,7 @@ from platformdirs import user_data_path
 from stclib.data.formats.table import unused_name
 from stclib.errors import StclibError
 from stclib.project.file import SUFFIX, ProjectFile, project_bytes
+from stclib.project.inputs import FIRST
 from stclib.project.project import MAX_NAME_CHARACTERS, Project
 from stclib.project.source import Source
 
@@ -69,7 +70,7 @@ class Store(ABC):
     def begun_with(self, source: Source, keys: Iterable[str]) -> list[Listed]:
         """The projects that started from these very files, whatever they were called."""
         listing = self.listing(keys)
-        contents = source.first_contents() if listing else []
+        contents = [file.stored_bytes() for file in source.files if file.part == FIRST] if listing else []
         found = []
         for listed in listing:
             with suppress(StclibError):
