@@ -211,10 +211,15 @@ class Corpus:
 
     def with_file_column(self, frame: pd.DataFrame) -> pd.DataFrame:
         """Adds each row's file to a frame indexed by position, if a row's number alone could mean several."""
-        names = [name for name in self.extra if re.fullmatch(r"file( \(\d+\))?", name)]  # the reader's comes last
-        if not names or pd.Index(self.rows).is_unique:
+        if not self.file_column or pd.Index(self.rows).is_unique:
             return frame
-        return frame.assign(file=self.extra[names[-1]].iloc[frame.index].to_numpy())
+        return frame.assign(file=self.extra[self.file_column].iloc[frame.index].to_numpy())
+
+    @property
+    def file_column(self) -> str | None:
+        """The column of `extra` that names each row's file. The reader's comes after any that the files had."""
+        names = [name for name in self.extra if re.fullmatch(r"file( \(\d+\))?", name)]
+        return names[-1] if names else None
 
     @property
     def reading(self) -> dict[str, str]:
@@ -368,5 +373,5 @@ def _imbalance_warning(corpus: Corpus) -> str | None:
 
 
 def _describe_rows(corpus: Corpus, positions: np.ndarray) -> str:
-    files = corpus.extra["file"].iloc[positions[:SHOWN]].tolist() if "file" in corpus.extra else []
+    files = corpus.extra[corpus.file_column].iloc[positions[:SHOWN]].tolist() if corpus.file_column else []
     return row_list(corpus.rows[positions], files)

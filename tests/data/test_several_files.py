@@ -4,6 +4,7 @@ import zipfile
 import pytest
 
 from stclib import StclibError, read_corpus
+from stclib.data.corpus import warnings_for
 from tests.data.samples import HEADER, ROWS, class_files, delimited, documents, labels_of, said, upload, zipped
 
 BODIES = [[label, "", body] for label, _, body in ROWS]
@@ -32,6 +33,12 @@ def test_a_test_file_gives_the_split_and_notes_name_the_file():
     corpus = read_corpus(upload(FIRST), test=test)
     assert corpus.is_test[corpus.documents].tolist() == [False] * 8 + [True] * 4
     assert "row 6 (b.csv)" in said(corpus)
+
+
+def test_a_warning_names_a_rows_file_though_the_files_have_a_column_of_that_name():
+    content = delimited([[*HEADER, "file"], *([*row, "scan.pdf"] for row in ROWS)])
+    corpus = read_corpus([upload(content, "a.csv"), upload(content, "b.csv")])
+    assert "rows 2 (a.csv) and 2 (b.csv) are the same" in warnings_for(corpus)[0]
 
 
 @pytest.mark.parametrize("mark", [None, "", "-1", "?", "unknown"])
