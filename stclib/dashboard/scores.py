@@ -49,9 +49,8 @@ def pool_line(work: Workspace) -> None:
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         with progress("Scoring without the unlabelled rows…"):
-            literal(
-                work.computed.remember(("pool", settings), lambda: pool_note(work.experiment, settings)), quiet=True
-            )
+            note = work.computed.remember(("pool", settings), lambda: pool_note(work.experiment, settings))
+        literal(note, quiet=True)
         if not settings.use_unlabelled:
             use = action(work, work.change, use_unlabelled=True)
             st.button("Learn from them", key="use_pool", type="tertiary", icon=":material/school:", on_click=use)

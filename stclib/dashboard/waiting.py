@@ -15,7 +15,7 @@ _UNASKED_EFFORT = 60_000_000  # a few seconds
 
 @contextmanager
 def progress(label: str) -> Iterator[Progress]:
-    """Each step also lets Streamlit abandon the work if a control has moved."""
+    """Each step also lets Streamlit abandon the work if a control has moved. What is drawn inside goes with the bar."""
     started, place = time.monotonic(), st.empty()
 
     def step(done: float) -> None:

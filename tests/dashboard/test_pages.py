@@ -259,3 +259,18 @@ def test_slow_work_does_not_rerun_for_an_unrelated_control(monkeypatch):
         monkeypatch.setattr(f"stclib.model.training.{slow}", lambda *_, slow=slow: pytest.fail(f"{slow} ran again"))
     checked(app.main.selectbox[0].set_value(2).run())
     assert open_panel(app, "Text options").toggle("subwords").value
+
+
+def test_what_the_unlabelled_rows_add_is_said_even_if_it_was_slow_to_score(monkeypatch):
+    monkeypatch.setattr("stclib.dashboard.waiting._QUIET_SECONDS", -1)
+    assert "The model learns nothing from the" in said(opened(sample="tickets_partly_en"))
+
+
+def test_the_warning_about_a_slow_report_outlasts_its_progress_bar(monkeypatch):
+    def report_without_charts(*_, warn, **__):
+        warn("The report has its tables, but no charts.")
+        return "<html></html>"
+
+    monkeypatch.setattr("stclib.dashboard.waiting._QUIET_SECONDS", -1)
+    monkeypatch.setattr("stclib.dashboard.use.export.report_html", report_without_charts)
+    assert "but no charts" in said(click(on_tab(opened(), "Use", "Take it away"), "Download the report"))

@@ -64,8 +64,9 @@ def _model(work: Workspace) -> bytes:
 
 
 def _report(work: Workspace, examples: int) -> str:
+    warnings: list[str] = []
     with progress("Cross-validating…") as step:
-        return report_html(
+        html = report_html(
             work.experiment,
             work.settings,
             examples=examples,
@@ -73,8 +74,10 @@ def _report(work: Workspace, examples: int) -> str:
             progress=step,
             exploratory=work.project.exploratory,
             tuned=work.project.is_tuned,
-            warn=partial(notice, "warning"),
+            warn=warnings.append,
         )
+    notice("warning", *warnings)
+    return html
 
 
 def _code(work: Workspace) -> None:
