@@ -7,7 +7,7 @@ changed elsewhere is replaced by a new widget, and the old one's reports are rec
 
 import re
 import secrets
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,6 +17,8 @@ from stclib.dashboard.internals import is_reconnection
 from stclib.dashboard.workspace import Workspace
 from stclib.errors import StclibError
 from stclib.wording import without_thousands
+
+_FIRST = object()  # as a default: the first of the options
 
 
 @dataclass
@@ -97,6 +99,15 @@ def bound(
     return {"key": widget.key, "value": value, "on_change": lambda: _take_change(work, widget)}
 
 
+def bound_among(
+    work: Workspace, name: str, options: Iterable[Any], value: Any, apply: Callable[[Any], object], shape: object = None
+) -> dict[str, Any]:
+    """As `bound`, for a widget that takes `options` and a `default`."""
+    offered = list(options)
+    binding = bound(work, name, value, apply, (offered, shape))
+    return {"options": offered, "default": binding.pop("value"), **binding}
+
+
 def listening(work: Workspace, name: str, apply: Callable[[Any], object]) -> dict[str, Any]:
     """As `bound`, for a component that only reports, and so is never replaced. `apply` gets each new report."""
     screen = work.state(Screen)
@@ -108,61 +119,46 @@ def listening(work: Workspace, name: str, apply: Callable[[Any], object]) -> dic
     return {"key": widget.key, "on_change": lambda: _take_change(work, widget)}
 
 
+def setter(work: Workspace, name: str) -> Callable[[Any], None]:
+    return lambda value: work.change(**{name: value})
+
+
 def setting(work: Workspace, name: str, shape: object = None) -> dict[str, Any]:
-    return bound(work, name, getattr(work.settings, name), lambda value: work.change(**{name: value}), shape)
+    return bound(work, name, getattr(work.settings, name), setter(work, name), shape)
 
 
 def choice(
-    work: Workspace,
-    key: str,
-    default: Any,
-    *,
-    among: Collection[Any] | None = None,
-    within: tuple[float, float] | None = None,
-    about: str = "",
+    work: Workspace, key: str, default: Any, *, within: tuple[float, float] | None = None, about: str = ""
 ) -> dict[str, Any]:
-    """Binds a widget to one of a page's choices. One that the widget could not show gives way to the default."""
-    offered = None if among is None else list(among)
-    value = _showable(work.chosen(key, default, about), default, offered, within)
-    return bound(work, key, value, lambda chosen: work.choose(key, chosen, about), (about, offered, within))
+    """Binds a widget to one of a page's choices.
+
+    One that the widget could not show gives way to the default, since a project file from elsewhere may hold anything.
+    """
+    value = work.chosen(key, default, about)
+    if type(value) is not type(default) or (within and not within[0] <= value <= within[1]):
+        value = default
+    return bound(work, key, value, lambda chosen: work.choose(key, chosen, about), (about, within))
 
 
-def _showable(value: Any, default: Any, offered: list[Any] | None, within: tuple[float, float] | None) -> Any:
-    """A project file from elsewhere may hold anything."""
+def choice_among(
+    work: Workspace, key: str, options: Iterable[Any], default: Any = _FIRST, *, about: str = ""
+) -> dict[str, Any]:
+    """As `choice`, for a widget with options. If the default is a list or a tuple, several can be chosen."""
+    offered = list(options)
+    if default is _FIRST:
+        default = offered[0]
+    value = work.chosen(key, default, about)
     if isinstance(default, list | tuple):
         several = value if isinstance(value, list) else default
-        return [each for each in several if offered is None or each in offered]
-    if offered is not None:
-        return offered[offered.index(value)] if value in offered else default
-    if default is not None and type(value) is not type(default):
-        return default
-    if within and not (isinstance(value, int | float) and within[0] <= value <= within[1]):
-        return default
-    return value
+        value = [each for each in several if each in offered]
+    else:
+        value = offered[offered.index(value)] if value in offered else default  # a stored 1.0 becomes the option 1
+    return bound_among(work, key, offered, value, lambda chosen: work.choose(key, chosen, about), about)
 
 
-# Streamlit's widgets with options, taking `value` as its others do.
-
-
-def selectbox(label: str, options: Iterable[Any], *, value: Any, place: Any = st, **look: Any) -> Any:
-    listed = list(options)
-    return place.selectbox(label, listed, index=listed.index(value) if value in listed else None, **look)
-
-
-def radio(label: str, options: Sequence[Any], *, value: Any, **look: Any) -> Any:
-    return st.radio(label, options, index=options.index(value), **look)
-
-
-def multiselect(label: str, options: Iterable[Any], *, value: list[Any], place: Any = st, **look: Any) -> list[Any]:
-    return place.multiselect(label, list(options), default=value, **look)
-
-
-def pills(label: str, options: Iterable[Any], *, value: Any, **look: Any) -> Any:
-    return st.pills(label, list(options), default=value, **look)
-
-
-def segmented_control(label: str, options: Iterable[Any], *, value: Any, place: Any = st, **look: Any) -> Any:
-    return place.segmented_control(label, list(options), default=value, **look)
+def selectbox(label: str, *, options: list[Any], default: Any, place: Any = st, **look: Any) -> Any:
+    """Streamlit's, but with a `default` like its other widgets that have options."""
+    return place.selectbox(label, options, index=options.index(default) if default in options else None, **look)
 
 
 def optional_choice(
@@ -176,8 +172,8 @@ def optional_choice(
     **extra: Any,
 ) -> None:
     """A select box whose first entry stands for None."""
-    binding = bound(work, key, value or "", lambda chosen: apply(chosen or None), (none, list(options)))
-    selectbox(label, ["", *options], format_func=lambda option: option or none, **binding, **extra)
+    binding = bound_among(work, key, ["", *options], value or "", lambda chosen: apply(chosen or None), none)
+    selectbox(label, format_func=lambda option: option or none, **binding, **extra)
 
 
 def optional_number(
@@ -200,8 +196,8 @@ def _number(typed: str) -> float | None:
 
 def tabs(work: Workspace, key: str, parts: Mapping[str, Callable[[Workspace], object]], default: str = "") -> None:
     """Only the open tab is worked out. `work.choose(key, name)` opens one."""
-    binding = choice(work, key, default or next(iter(parts)), among=parts)
-    for tab, draw in zip(st.tabs(list(parts), default=binding.pop("value"), **binding), parts.values(), strict=True):
+    binding = choice_among(work, key, parts, default or _FIRST)
+    for tab, draw in zip(st.tabs(binding.pop("options"), **binding), parts.values(), strict=True):
         if tab.open:
             with tab:
                 draw(work)

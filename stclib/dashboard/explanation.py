@@ -5,7 +5,7 @@ import streamlit as st
 
 from stclib.catalogue import CLASSIFIERS
 from stclib.dashboard import display
-from stclib.dashboard.controls import choice, current, segmented_control, selectbox
+from stclib.dashboard.controls import choice_among, current, selectbox
 from stclib.dashboard.text import literal, notice
 from stclib.dashboard.waiting import progress
 from stclib.dashboard.workspace import Workspace
@@ -108,16 +108,15 @@ def _one_of_several(why: Explanation, true: tuple[str, ...] | None, about: str |
     labels = why.scores.index.tolist()
     mistaken = [label for label in labels if true is not None and (label in true) != (label in why.labels)]
     first = about if about in labels else [*mistaken, *labels][0]
-    binding = choice(current(), "explained_label", first, among=labels, about=str(hash((*why.text.zones, about))))
-    return selectbox("The words for and against", labels, width=320, **binding)
+    binding = choice_among(current(), "explained_label", labels, first, about=str(hash((*why.text.zones, about))))
+    return selectbox("The words for and against", width=320, **binding)
 
 
 def _shaded(why: Explanation, leads: pd.DataFrame, colours: tuple[str, str], classes: tuple[str, str]) -> None:
     part = "all"
     if len(why.parts) > 1:
-        parts = ["all", *why.parts]
-        binding = choice(current(), "shaded_part", "all", among=parts)
-        part = segmented_control("Shade the words by", parts, required=True, **binding)
+        binding = choice_among(current(), "shaded_part", ["all", *why.parts])
+        part = st.segmented_control("Shade the words by", required=True, **binding)
     values = leads.sum(axis=1) if part == "all" else leads[part]
     details = leads if len(why.parts) > 1 else None
     document = shaded_document(why.text, values.to_dict(), *colours, unseen=why.unseen, parts=details)

@@ -7,7 +7,7 @@ from typing import Literal
 import streamlit as st
 
 from stclib.dashboard import display
-from stclib.dashboard.controls import action, bound, choice, pills, selectbox
+from stclib.dashboard.controls import action, bound, choice, choice_among, selectbox
 from stclib.dashboard.navigation import link
 from stclib.dashboard.scores import evaluated
 from stclib.dashboard.text import literal, notice
@@ -48,8 +48,8 @@ _FINDINGS = {
 
 
 def pick_step(work: Workspace) -> str:
-    binding = choice(work, _STEP, TEXTS, among=_ORDER)
-    place = _ORDER.index(binding["value"])
+    binding = choice_among(work, _STEP, _ORDER)
+    place = _ORDER.index(binding["default"])
 
     def go(steps: int) -> None:
         work.choose(_STEP, _ORDER[place + steps])
@@ -62,7 +62,7 @@ def pick_step(work: Workspace) -> str:
         with st.container(horizontal=True, width="content", gap="xsmall"):
             st.button("Back", disabled=place == 0, on_click=action(work, go, -1))
             st.button("Next", type="primary", disabled=place == len(_ORDER) - 1, on_click=action(work, go, 1))
-    return pills("Step", _ORDER, required=True, label_visibility="collapsed", **binding)
+    return st.pills("Step", required=True, label_visibility="collapsed", **binding)
 
 
 def lesson_step(work: Workspace, step: str) -> None:
@@ -153,9 +153,8 @@ def _editor(work: Workspace) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         add = action(work, lambda: _store(work, (*texts_of(work), Text("", "", ""))))
         st.button("Add a text", icon=":material/add:", disabled=len(texts) >= MOST_TEXTS, on_click=add)
-        names = list(_on_offer(work))
-        binding = choice(work, _SHOWN, names[0], among=names)
-        selectbox("Texts to learn from", names, label_visibility="collapsed", width=220, **binding)
+        binding = choice_among(work, _SHOWN, _on_offer(work))
+        selectbox("Texts to learn from", label_visibility="collapsed", width=220, **binding)
         st.caption("A class, a title and a body. A text with no class, or no words, is left out.")
 
 
@@ -170,13 +169,10 @@ def show_step(work: Workspace, name: str) -> None:
     document, controls = st.columns([2, 3], gap="large")
     with controls, st.container(horizontal=True):
         word_box = st.container(width=115)
-        offered = range(len(texts))
-        binding = choice(work, _FOLLOWED, 0, among=offered)
-        followed = selectbox("In", offered, format_func=_name, width=140, **binding)
+        followed = selectbox("In", format_func=_name, width=140, **choice_among(work, _FOLLOWED, range(len(texts))))
         has_sliders = list(STEPS).index(name) >= list(STEPS).index("Position")
         lesson = Lesson(texts, followed, **{slider: _slider(work, slider) for slider in _SLIDERS if has_sliders})
-    terms = lesson.words.index.tolist()
-    term = selectbox("Work out", terms, place=word_box, **choice(work, "learn_word", terms[0], among=terms))
+    term = selectbox("Work out", place=word_box, **choice_among(work, "learn_word", lesson.words.index))
     document.html(shaded_document(lesson.marked, lesson.words[step.column].to_dict(), ACCENT, chosen=term))
     picture, numbers = st.columns([2, 3], gap="large")
     with picture:

@@ -9,7 +9,7 @@ from typing import Any
 
 import streamlit as st
 
-from stclib.dashboard.controls import action, bound, selectbox, setting
+from stclib.dashboard.controls import action, bound_among, selectbox, setting
 from stclib.dashboard.internals import is_serving
 from stclib.dashboard.server import START
 from stclib.dashboard.text import literal, notice
@@ -49,7 +49,7 @@ class _StoppedError(Exception):
 
 def meaning_controls(work: Workspace) -> None:
     name = work.settings.meaning
-    names = list(dict.fromkeys(["", *MENU, START.settings.meaning or "", name or ""]))
+    names = dict.fromkeys(["", *MENU, START.settings.meaning or "", name or ""])
     english = work.computed.remember("is English", lambda: is_english(work.corpus.texts))
     suited = {True: ENGLISH, False: MULTILINGUAL, None: None}[english]
 
@@ -58,8 +58,8 @@ def meaning_controls(work: Workspace) -> None:
             return option or "off"
         return f"{MENU[option].title} (suits these texts)" if option == suited else MENU[option].title
 
-    binding = bound(work, "meaning", name or "", lambda new: work.change(meaning=new or None), (names, suited))
-    selectbox("Meaning", names, format_func=title, help=f"{_HELP} {_SUITS[english]}", **binding)
+    binding = bound_among(work, "meaning", names, name or "", lambda new: work.change(meaning=new or None), suited)
+    selectbox("Meaning", format_func=title, help=f"{_HELP} {_SUITS[english]}", **binding)
     if name:
         highest = max(GRID[-1], work.settings.meaning_weight)
         text = "At 1, meaning counts as much as the words."

@@ -92,8 +92,8 @@ class _FileControls:
         def send(typed: str | None) -> None:
             self.send(option, values.get(typed or guess, typed or guess))
 
-        binding = controls.bound(controls.current(), key, entry, send, entries)
-        controls.selectbox(label, entries, help=tip, accept_new_options=tip is not None, **binding)
+        binding = controls.bound_among(controls.current(), key, entries, entry, send)
+        controls.selectbox(label, help=tip, accept_new_options=tip is not None, **binding)
 
     def send(self, option: str, text: str) -> None:
         value: Any = None if text == _GUESS else text

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from stclib.catalogue import CUSTOM, SCHEMES
-from stclib.dashboard.controls import bound, selectbox
+from stclib.dashboard.controls import bound_among, selectbox
 from stclib.dashboard.workspace import Workspace
 from stclib.errors import StclibError
 from stclib.glossary import GLOSSARY
@@ -46,6 +46,5 @@ def scheme_picker(work: Workspace) -> None:
         work.choose(DRAFT, None)
         work.use(schemes_on_offer(work).get(name, work.settings))
 
-    names = list(schemes_on_offer(work))
     tip = f"{GLOSSARY['scheme']} {scheme_of(work.settings).summary}"
-    selectbox("Scheme", names, help=tip, **bound(work, "scheme", scheme_name(work), pick, names))
+    selectbox("Scheme", help=tip, **bound_among(work, "scheme", schemes_on_offer(work), scheme_name(work), pick))

@@ -6,7 +6,7 @@ import streamlit as st
 
 from stclib.catalogue import SELECTORS, usable_selectors
 from stclib.dashboard import display
-from stclib.dashboard.controls import action, choice, multiselect, optional_number, panel, segmented_control, selectbox
+from stclib.dashboard.controls import action, choice, choice_among, optional_number, panel, selectbox
 from stclib.dashboard.pickers import pick_document
 from stclib.dashboard.sidebar import beta_input
 from stclib.dashboard.text import literal, notice
@@ -25,7 +25,6 @@ from stclib.views.selection import clustering_line, clusters_table, frequency_ch
 from stclib.views.shapes import histogram
 
 _CHARTED_RANKS = 60
-TASKS = ["Classification", "Clustering"]
 
 
 def _usable(work: Workspace) -> Settings:
@@ -41,13 +40,12 @@ def _usable(work: Workspace) -> Settings:
 
 def pinto_button(work: Workspace) -> None:
     """Stop words and stemming in one click."""
-    languages = list(STOP_LISTS)
     guess = work.computed.remember(
         "language", lambda: likely_language(" ".join(work.corpus.texts.head(50).to_numpy().ravel()))
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        binding = choice(work, "selection_language", guess, among=languages, about=work.source.files[0].digest[:16])
-        language = selectbox("Language", languages, width=130, **binding)
+        binding = choice_among(work, "selection_language", STOP_LISTS, guess, about=work.source.files[0].digest[:16])
+        language = selectbox("Language", width=130, **binding)
         wanted = {"stop_words": language, "stem": None if language == "chinese" else language}
         is_used = work.settings.replace(**wanted) == work.settings
         st.button("Use Pinto's preprocessing", disabled=is_used, on_click=action(work, work.change, **wanted))
@@ -59,18 +57,13 @@ def sizes_tab(work: Workspace) -> None:
         notice("info", "Scoring a vocabulary needs labels. The other tabs work without them.")
         return
     task_place, selector_place = st.columns([1, 2])
-    binding = choice(work, "selection_task", TASKS[0], among=TASKS)
-    classifying = segmented_control("Judged by", TASKS, place=task_place, required=True, **binding) == TASKS[0]
+    binding = choice_among(work, "selection_task", ["Classification", "Clustering"])
+    classifying = task_place.segmented_control("Judged by", required=True, **binding) == "Classification"
     offered = usable_selectors(labels=classifying)
     default = [name for name in ("df", "ts", "tp", "tp-per-text", "chi2", "ig") if name in offered]
     key = "classifying_selectors" if classifying else "clustering_selectors"
-    selectors = multiselect(
-        "Selectors",
-        offered,
-        place=selector_place,
-        help=_summaries(offered),
-        **choice(work, key, default, among=offered),
-    )
+    binding = choice_among(work, key, offered, default)
+    selectors = selector_place.multiselect("Selectors", help=_summaries(offered), **binding)
     if not selectors:
         return
     candidates = vocabulary_size.selections(work.experiment, work.settings, selectors)
@@ -129,8 +122,8 @@ def ranking_tab(work: Workspace) -> None:
     settings = _usable(work)
     training = work.experiment.training_set(settings)
     selectors = usable_selectors(labels=work.corpus.has_labels)
-    binding = choice(work, "rank_by", settings.select or "df", among=selectors, about=settings.select or "")
-    name = selectbox("Rank by", selectors, width=260, **binding)
+    binding = choice_among(work, "rank_by", selectors, settings.select or "df", about=settings.select or "")
+    name = selectbox("Rank by", width=260, **binding)
     chosen = settings.replace(select=name)
     scope = "the training documents" if work.corpus.has_labels else "all documents"
     literal(f"{SELECTORS[name].title}, on {scope}. {SELECTORS[name].summary}", quiet=True)
@@ -151,7 +144,7 @@ def ranking_tab(work: Workspace) -> None:
 
 def _overlap(work: Workspace, settings: Settings, selectors: list[str]) -> None:
     left, right = st.columns(2)
-    other = selectbox("Another selector", selectors, place=left, **choice(work, "overlap_other", "tp", among=selectors))
+    other = selectbox("Another selector", place=left, **choice_among(work, "overlap_other", selectors, "tp"))
     typed = right.text_input("Terms that each keeps", placeholder=DEFAULT_KEEP, **choice(work, "overlap_keep", "100"))
     settings = settings.replace(keep=typed.strip() or None)
     with st.spinner("Ranking…", show_time=True):
@@ -214,13 +207,11 @@ def clusters_tab(work: Workspace) -> None:
     notice("info", clustering_line(found), *found.notes)
     display.table(clusters_table(found), "clusters")
     members = clustering.members(found, corpus)
-    numbers = [0, *found.clusters["cluster"].tolist()]
     shown = selectbox(
         "Members, the most typical first",
-        numbers,
         format_func=lambda number: f"Cluster {number}" if number else "Every cluster",
         help="`cosine` is the document's likeness to its cluster's centre.",
         width=260,
-        **choice(work, "cluster_shown", 0, among=numbers),
+        **choice_among(work, "cluster_shown", [0, *found.clusters["cluster"].tolist()]),
     )
     display.table(members[members["cluster"] == shown] if shown else members, "cluster-members")

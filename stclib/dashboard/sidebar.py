@@ -1,30 +1,21 @@
 """The sidebar: the open corpus and, on each page, the settings that affect it."""
 
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import partial
 
 import streamlit as st
 
 from stclib.catalogue import CLASSIFIERS, ENTROPIES, PRESETS, SELECTORS, TRANSITIONS
-from stclib.dashboard import display, intake
-from stclib.dashboard.controls import (
-    action,
-    bound,
-    current,
-    optional_choice,
-    optional_number,
-    panel,
-    segmented_control,
-    selectbox,
-    setting,
-)
+from stclib.dashboard import controls, intake
+from stclib.dashboard.controls import action, bound, bound_among, optional_choice, optional_number, setter, setting
 from stclib.dashboard.live.sliders import sliders
 from stclib.dashboard.meaning import meaning_controls
 from stclib.dashboard.samples import SAMPLE_NOTE, SAMPLES, sample_source
 from stclib.dashboard.schemes import scheme_picker
 from stclib.dashboard.server import START
 from stclib.dashboard.text import literal
-from stclib.dashboard.transfers import uploader
+from stclib.dashboard.transfers import download, uploader
 from stclib.dashboard.word_edits import edits_list
 from stclib.dashboard.workspace import Workspace
 from stclib.data.formats.table import unused_name
@@ -46,32 +37,43 @@ _PRESET_HELP = (
 
 
 def sidebar(work: Workspace) -> None:
-    controls: list[Callable[[Workspace], None]] = [_corpus_picker]
+    parts: list[Callable[[Workspace], None]] = [_corpus_picker]
+    text_options = _panel("Text options", _text_options)
     if work.page == "Corpus":
-        controls.append(_text_panel)
+        parts.append(text_options)
     elif work.page != "Learn":  # whose lesson has sliders of its own
-        controls += [_preset_picker, scheme_picker, _entropy, sliders, meaning_controls, _classifier, _learning]
-        controls += [_edits_panel, _text_panel, _selection_panel, _file_panel, _reset]
-    for control in controls:
+        parts += [_preset_picker, scheme_picker, _entropy, sliders, meaning_controls, _classifier, _learning]
+        parts += [_panel("Word edits", edits_list), text_options, _panel("Term selection", _term_selection)]
+        parts += [_panel("Settings file", _settings_file), _reset]
+    for draw in parts:
         # Each in a container of its own, so that one which grows does not shift, and so rebuild, the others.
         with st.container():
-            control(work)
+            draw(work)
+
+
+def _panel(title: str, draw: Callable[[Workspace], None]) -> Callable[[Workspace], None]:
+    return partial(controls.panel, title=title, draw=draw)
+
+
+def _select(work: Workspace, label: str, name: str, options: Iterable[str], tip: str) -> None:
+    binding = bound_among(work, name, options, getattr(work.settings, name), setter(work, name))
+    controls.selectbox(label, help=tip, **binding)
 
 
 def _preset_picker(work: Workspace) -> None:
-    preset = bound(work, "preset", work.preset, lambda name: work.use_preset(name) if name else None)
-    segmented_control("Preset", list(PRESETS), width="stretch", help=_PRESET_HELP, **preset)
+    preset = bound_among(work, "preset", PRESETS, work.preset, lambda name: work.use_preset(name) if name else None)
+    st.segmented_control("Preset", width="stretch", help=_PRESET_HELP, **preset)
 
 
 def _entropy(work: Workspace) -> None:
     if "E" in scheme_of(work.settings).factors:
-        text = f"{GLOSSARY['E']} Here: {ENTROPIES[work.settings.entropy].meaning}."
-        selectbox("Entropy reading", list(ENTROPIES), help=text, **setting(work, "entropy"))
+        tip = f"{GLOSSARY['E']} Here: {ENTROPIES[work.settings.entropy].meaning}."
+        _select(work, "Entropy reading", "entropy", ENTROPIES, tip)
 
 
 def _classifier(work: Workspace) -> None:
-    text = f"{GLOSSARY['classifier']} {CLASSIFIERS[work.settings.classifier].summary}"
-    selectbox("Classifier", list(CLASSIFIERS), help=text, **setting(work, "classifier"))
+    tip = f"{GLOSSARY['classifier']} {CLASSIFIERS[work.settings.classifier].summary}"
+    _select(work, "Classifier", "classifier", CLASSIFIERS, tip)
 
 
 def _learning(work: Workspace) -> None:
@@ -83,35 +85,19 @@ def _learning(work: Workspace) -> None:
         st.toggle("Give a rare class its share", help=GLOSSARY["rare class"], **setting(work, "rare_shift"))
 
 
-def _edits_panel(work: Workspace) -> None:
-    panel(work, "Word edits", edits_list)
-
-
 def _reset(work: Workspace) -> None:
     reset = action(work, work.use, Settings())
     st.button("Reset settings", key="reset", icon=":material/restart_alt:", width="stretch", on_click=reset)
 
 
-def _text_panel(work: Workspace) -> None:
-    panel(work, "Text options", _text_options)
-
-
-def _selection_panel(work: Workspace) -> None:
-    panel(work, "Term selection", _term_selection)
-
-
-def _file_panel(work: Workspace) -> None:
-    panel(work, "Settings file", _settings_file)
-
-
 def _corpus_picker(work: Workspace) -> None:
-    is_open = work.file.key if work.file else work.source.sample or _GIVEN
+    open_key = work.file.key if work.file else work.source.sample or _GIVEN
     names = dict(SAMPLES)
     if START.given and not START.given.path:
         names = {_GIVEN: START.given.project.title} | names
     own = {listed.key: listed.name for listed in work.listing[:_LATEST]}
-    if work.file or is_open not in names:
-        own[is_open] = work.project.title
+    if work.file or open_key not in names:
+        own[open_key] = work.project.title
     for project_key, name in reversed(own.items()):
         names = {project_key: unused_name(name, names.values())} | names
 
@@ -123,16 +109,16 @@ def _corpus_picker(work: Workspace) -> None:
         else:
             work.reopen(name)
 
-    binding = bound(work, "corpus", is_open, choose, names)
-    selectbox("Corpus", names, format_func=names.__getitem__, **binding)
+    binding = bound_among(work, "corpus", names, open_key, choose, names)
+    controls.selectbox("Corpus", format_func=names.__getitem__, **binding)
     summary = SAMPLE_NOTE if work.source.sample else f"{corpus_size(work.corpus)}."
-    literal(f"{summary} {where_kept(work)}", quiet=True)
+    literal(f"{summary} {_where_kept(work)}", quiet=True)
     if work.earlier:
         reopen = action(work, work.reopen, work.earlier.key)
         st.button("Go on with your work on it", key="go_on", icon=":material/history:", on_click=reopen)
 
 
-def where_kept(work: Workspace) -> str:
+def _where_kept(work: Workspace) -> str:
     if not isinstance(work.store, Folder) and not work.is_hosted:
         return "Nothing is written to disk, so a restart ends this visit."
     if work.file is None:
@@ -147,47 +133,24 @@ def where_kept(work: Workspace) -> str:
 
 
 def _text_options(work: Workspace) -> None:
-    words = work.settings.stop_words
+    settings = work.settings
+    words = settings.stop_words
     named = list_name(words) or ("edited" if words else None)
     lists = [*STOP_LISTS, "edited"] if named == "edited" else list(STOP_LISTS)
-    optional_choice(
-        work,
-        "Stop list",
-        "stop_list",
-        lists,
-        named,
-        lambda name: work.change(stop_words=name),
-        help=GLOSSARY["stop words"],
-    )
+    tip = GLOSSARY["stop words"]
+    optional_choice(work, "Stop list", "stop_list", lists, named, setter(work, "stop_words"), help=tip)
     typed = bound(work, "stop_words", " ".join(words), lambda text: work.change(stop_words=typed_words(text)))
     st.text_area("Stop words", placeholder="Words to ignore, with spaces or commas between", **typed)
-    optional_choice(
-        work,
-        "Stemming",
-        "stem",
-        STEMMERS,
-        work.settings.stem,
-        lambda name: work.change(stem=name),
-        help=GLOSSARY["stemming"],
-    )
+    optional_choice(work, "Stemming", "stem", STEMMERS, settings.stem, setter(work, "stem"), help=GLOSSARY["stemming"])
     st.toggle("Subwords", help=GLOSSARY["subwords"], **setting(work, "subwords"))
     st.toggle("Word pairs", help="Two neighbouring words also count as one term.", **setting(work, "word_pairs"))
     st.toggle("Strip HTML", help="Removes tags such as <p>, and decodes entities.", **setting(work, "strip_html"))
-    st.number_input(
-        "Minimum document frequency",
-        min_value=1,
-        help="Terms in fewer training documents than this are ignored.",
-        **setting(work, "min_df"),
-    )
-    optional_number(
-        work,
-        "Only the first N terms",
-        "first_terms",
-        work.settings.first_terms,
-        lambda count: work.change(first_terms=count),
-        placeholder="all",
-        help="The paper's texts had under 200.",
-    )
+    tip = "Terms in fewer training documents than this are ignored."
+    st.number_input("Minimum document frequency", min_value=1, help=tip, **setting(work, "min_df"))
+    label = "Only the first N terms"
+    tip = "The paper's texts had under 200."
+    apply = setter(work, "first_terms")
+    optional_number(work, label, "first_terms", settings.first_terms, apply, placeholder="all", help=tip)
 
 
 def _term_selection(work: Workspace) -> None:
@@ -205,28 +168,22 @@ def _term_selection(work: Workspace) -> None:
     if select == "ts":
         beta_input(work, "beta")
     if select in ("tp", "tp-per-text"):
-        selectbox(
-            "Transition point",
-            list(TRANSITIONS),
-            help=TRANSITIONS[work.settings.transition],
-            **setting(work, "transition"),
-        )
+        _select(work, "Transition point", "transition", TRANSITIONS, TRANSITIONS[work.settings.transition])
 
 
 def beta_input(work: Workspace, key: str) -> None:
-    beta = work.settings.beta
-    optional_number(work, "β", key, beta, lambda new: work.change(beta=new), placeholder="about ten neighbours")
+    optional_number(work, "β", key, work.settings.beta, setter(work, "beta"), placeholder="about ten neighbours")
 
 
 def _settings_file(work: Workspace) -> None:
-    save_settings(work.settings, "save_settings")
+    save_settings(work, work.settings, "save_settings")
     uploader(work, "Load settings", "settings_upload", lambda files: load_settings(work, files[0]), type="json")
 
 
-def save_settings(settings: Settings, key: str) -> None:
+def save_settings(work: Workspace, settings: Settings, key: str) -> None:
     """The seed is always written, so that the default split comes back too."""
-    split = {"seed": 0} | current().split
-    display.download("Save settings", lambda: settings.to_json(split), "settings.json", "application/json", key=key)
+    split = {"seed": 0} | work.split
+    download("Save settings", lambda: settings.to_json(split), "settings.json", "application/json", key=key)
 
 
 def load_settings(work: Workspace, file: io.BytesIO) -> None:

@@ -8,7 +8,7 @@ import streamlit as st
 
 from stclib.catalogue import CLASSIFIERS
 from stclib.dashboard import display
-from stclib.dashboard.controls import choice, segmented_control
+from stclib.dashboard.controls import choice_among
 from stclib.dashboard.text import literal, notice
 from stclib.dashboard.waiting import asked, progress
 from stclib.dashboard.workspace import Workspace
@@ -41,11 +41,9 @@ def corpus_flips(work: Workspace) -> None:
     if work.corpus.has_separate_labels or not sliders:
         notice("info", _NO_WINNER if work.corpus.has_separate_labels else _NO_SLIDER)
         return
-    binding = choice(work, "flips_slider", sliders[0], among=sliders)
+    binding = choice_among(work, "flips_slider", sliders)
     name = flips.SLIDERS.__getitem__
-    slider = segmented_control(
-        "Slider", sliders, format_func=name, required=True, label_visibility="collapsed", **binding
-    )
+    slider = st.segmented_control("Slider", format_func=name, required=True, label_visibility="collapsed", **binding)
     _flipped(work, str(slider))
 
 

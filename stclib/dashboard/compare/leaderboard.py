@@ -11,7 +11,7 @@ from stclib.api import corpus_of
 from stclib.catalogue import CLASSIFIERS, usable_selectors
 from stclib.dashboard import display, intake
 from stclib.dashboard.compare.paper import comparison_of, show_verdicts
-from stclib.dashboard.controls import choice, multiselect, pills, selectbox
+from stclib.dashboard.controls import choice_among, selectbox
 from stclib.dashboard.page import require_labels
 from stclib.dashboard.samples import SAMPLE_NOTE, SAMPLES, sample_path
 from stclib.dashboard.schemes import COMPARED, scheme_name, schemes_on_offer
@@ -82,8 +82,8 @@ def _corpora(work: Workspace, place: Any, options: Any) -> dict[str, Any]:
         work.choose(_OTHERS, list(dict.fromkeys(chosen)), about)
 
     tip = "Add your other projects, or the samples, to see whether a method wins on them too."
-    binding = choice(work, _OTHERS, default, among=offered, about=about)
-    names = multiselect("Corpora", offered, place=place, wrap=True, help=tip, **binding) or default
+    binding = choice_among(work, _OTHERS, offered, default, about=about)
+    names = place.multiselect("Corpora", wrap=True, help=tip, **binding) or default
     with options:
         uploader(work, "Add corpora: each file becomes a project", "compare_upload", add, several=True)
     return {name: offered[name] for name in names}
@@ -97,13 +97,12 @@ def _methods(work: Workspace, place: Any, options: Any, *, always_baselines: boo
         others["pinned"] = work.project.pinned.replace(min_confidence=0)
     if not always_baselines:
         others |= BASELINES
-    offered = list(dict.fromkeys([*schemes, *others]))
     usual = list(dict.fromkeys([*PAPER_SCHEMES, scheme_name(work)]))
     tip = "Each scheme runs with the sidebar's other settings. The formulas that you named are here too."
-    binding = choice(work, COMPARED, usual, among=offered)
-    names = multiselect("Methods", offered, place=place, wrap=True, help=tip, **binding) or usual
-    binding = choice(work, "compare_classifiers", [settings.classifier], among=CLASSIFIERS, about=settings.classifier)
-    classifiers = multiselect("Classifiers", CLASSIFIERS, place=options, **binding)
+    binding = choice_among(work, COMPARED, schemes | others, usual)
+    names = place.multiselect("Methods", wrap=True, help=tip, **binding) or usual
+    binding = choice_among(work, "compare_classifiers", CLASSIFIERS, [settings.classifier], about=settings.classifier)
+    classifiers = options.multiselect("Classifiers", **binding)
 
     chosen_schemes = [name for name in names if name in schemes]
     methods: dict[str, AnyMethod] = {name: others[name] for name in names if name not in schemes}
@@ -116,8 +115,7 @@ def _methods(work: Workspace, place: Any, options: Any, *, always_baselines: boo
 
 def _on_the_open_corpus(work: Workspace, place: Any, options: Any) -> None:
     methods = _methods(work, place, options, always_baselines=True)
-    binding = choice(work, "compare_baseline", SCIKIT_LEARN, among=methods)
-    baseline = selectbox("Baseline", methods, place=options, **binding)
+    baseline = selectbox("Baseline", place=options, **choice_among(work, "compare_baseline", methods, SCIKIT_LEARN))
     require_labels(work)
     comparison = comparison_of(work)
     st.caption(f"{PROTOCOL} {comparison.threshold_note}")
@@ -129,19 +127,17 @@ def _on_the_open_corpus(work: Workspace, place: Any, options: Any) -> None:
 
 
 def _on_several(work: Workspace, corpora: dict[str, Any], place: Any, options: Any) -> None:
-    kind = selectbox("Compare", _KINDS, place=options, **choice(work, "benchmark_kind", "Schemes", among=_KINDS))
+    kind = selectbox("Compare", place=options, **choice_among(work, "benchmark_kind", _KINDS))
     judged_by = _KINDS[kind]
     is_clustering = judged_by == "clustering"
     split: dict[str, Any] = {}
     if not is_clustering:
-        binding = choice(work, "benchmark_split", "5 folds", among=_SPLITS)
-        split = _SPLITS[selectbox("Split", _SPLITS, place=options, **binding)]
+        split = _SPLITS[selectbox("Split", place=options, **choice_among(work, "benchmark_split", _SPLITS))]
     if judged_by:
         offered = usable_selectors(labels=not is_clustering)
-        binding = choice(work, "benchmark_selectors", _USUAL_SELECTORS, among=offered)
-        selectors = multiselect("Selectors", offered, place=place, wrap=True, **binding) or _USUAL_SELECTORS
-        binding = choice(work, "benchmark_sizes", SIZES, among=SIZES)
-        sizes = pills("Terms to keep", SIZES, selection_mode="multi", **binding)
+        binding = choice_among(work, "benchmark_selectors", offered, _USUAL_SELECTORS)
+        selectors = place.multiselect("Selectors", wrap=True, **binding) or _USUAL_SELECTORS
+        sizes = st.pills("Terms to keep", selection_mode="multi", **choice_among(work, "benchmark_sizes", SIZES, SIZES))
         lineup = lineup_of(comparison_of(work).settings.replace(min_confidence=0), selectors, sizes, judged_by)
     else:
         lineup = lineup_of(_methods(work, place, options, always_baselines=False))

@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from stclib.dashboard import intake
-from stclib.dashboard.controls import action, bound, optional_choice, radio
+from stclib.dashboard.controls import action, bound, optional_choice
 from stclib.dashboard.text import literal, notice
 from stclib.dashboard.workspace import Workspace
 from stclib.data.corpus import warnings_for
@@ -85,7 +85,8 @@ def _controls(work: Workspace) -> None:
     tip = "To test on a separate file, upload it above."
     names = _BY_TIME if work.corpus.columns.time else {}
     binding = bound(work, "split_kind", kind, choose, (kinds, names))
-    radio("Split", kinds, horizontal=True, help=tip, format_func=lambda kind: names.get(kind, kind), **binding)
+    index = kinds.index(binding.pop("value"))
+    st.radio("Split", kinds, index, horizontal=True, help=tip, format_func=lambda one: names.get(one, one), **binding)
     size, seed = st.columns(2)
     if kind == _RANDOM:
         share = experiment.plan.test_share

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from stclib.dashboard import display
-from stclib.dashboard.controls import choice, selectbox
+from stclib.dashboard.controls import choice_among, selectbox
 from stclib.dashboard.scores import evaluated
 from stclib.dashboard.text import literal, notice
 from stclib.dashboard.workspace import Workspace
@@ -20,7 +20,7 @@ def segments_tab(work: Workspace) -> None:
     names = list(work.corpus.extra)
     notable = _notable(work)
     first = notable[0].column if notable else names[0]
-    column = selectbox("Break the score down by", names, width=320, **choice(work, "segment_by", first, among=names))
+    column = selectbox("Break the score down by", width=320, **choice_among(work, "segment_by", names, first))
     segments = Segments.of(work.corpus, evaluated(work), column)
     if segments.finding:
         notice("warning", segments.finding)

@@ -6,7 +6,7 @@ import streamlit as st
 
 from stclib.catalogue import WEIGHTS
 from stclib.dashboard import display
-from stclib.dashboard.controls import action, choice, pills, selectbox
+from stclib.dashboard.controls import action, choice, choice_among, selectbox
 from stclib.dashboard.sidebar import save_settings
 from stclib.dashboard.text import notice
 from stclib.dashboard.waiting import may_sweep, progress
@@ -33,8 +33,8 @@ def tuning_tab(work: Workspace) -> None:
 def _search(work: Workspace) -> None:
     computed = work.computed
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        binding = choice(work, "tune_also", [], among=CHOICES)
-        also = pills("Besides the weights, search", list(CHOICES), selection_mode="multi", **binding)
+        binding = choice_among(work, "tune_also", CHOICES, [])
+        also = st.pills("Besides the weights, search", selection_mode="multi", **binding)
         binding = choice(work, "tune_seconds", 60, within=(1, _MOST_SECONDS))
         seconds = st.number_input("Time budget in seconds", 1, _MOST_SECONDS, step=10, width=190, **binding)
         is_started = st.button("Search", type="primary", icon=":material/search:")
@@ -64,7 +64,7 @@ def _winner(work: Workspace, tuned: Tuned) -> None:
         is_in_use = tuned.settings == work.settings and not work.project.exploratory
         label = "These settings are in use" if is_in_use else "Use these settings"
         st.button(label, key="use_tuned", disabled=is_in_use, on_click=action(work, work.use_tuned, tuned.settings))
-        save_settings(tuned.settings, "save_tuned")
+        save_settings(work, tuned.settings, "save_tuned")
 
 
 def _landscape(work: Workspace) -> None:
@@ -106,7 +106,7 @@ def _axes(work: Workspace, names: list[str]) -> list[str]:
         return names
     look: dict[str, Any] = {"format_func": WEIGHTS.__getitem__, "width": 220}
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        across = selectbox("Across", names, **look, **choice(work, "tune_across", names[0], among=names))
+        across = selectbox("Across", **look, **choice_among(work, "tune_across", names))
         others = [name for name in names if name != across]
-        up = selectbox("Up", others, **look, **choice(work, "tune_up", others[0], among=others))
+        up = selectbox("Up", **look, **choice_among(work, "tune_up", others))
     return [across, up]

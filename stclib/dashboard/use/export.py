@@ -43,7 +43,7 @@ def export_tab(work: Workspace) -> None:
     with settings:
         st.subheader("Settings", anchor=False)
         st.caption("With the split and seed. Load them in the sidebar, or pass them to any command with `--settings`.")
-        save_settings(work.settings, "export_settings")
+        save_settings(work, work.settings, "export_settings")
     if work.corpus.has_labels:
         panel(work, "Get the same score from code", _code, is_open=True)
 

@@ -10,7 +10,7 @@ import streamlit as st
 
 from stclib.cache import Cache
 from stclib.dashboard import display
-from stclib.dashboard.controls import choice, segmented_control, selectbox
+from stclib.dashboard.controls import choice_among, selectbox
 from stclib.dashboard.explanation import calibrated
 from stclib.dashboard.reading_controls import reading_controls
 from stclib.dashboard.text import literal, notice
@@ -103,13 +103,10 @@ def _how_to_read(work: Workspace, upload: Upload, table: Table | None) -> dict[s
         reading_controls([upload.name], table, upload.choices, upload.choices.update, "to_label")
         if table is None:
             return {}
-        names = list(table.frame)
         chosen = {}
         for zone, place in zip(TEXT_FIELDS, st.columns(len(TEXT_FIELDS)), strict=True):
-            binding = choice(work, f"to_label_{zone}", None, among=names, about=upload.digest)
-            chosen[f"{zone}_column"] = selectbox(
-                zone.capitalize(), names, place=place, placeholder="guessed", **binding
-            )
+            binding = choice_among(work, f"to_label_{zone}", table.frame, None, about=upload.digest)
+            chosen[f"{zone}_column"] = selectbox(zone.capitalize(), place=place, placeholder="guessed", **binding)
         return chosen
 
 
@@ -121,9 +118,8 @@ def _show_rows(work: Workspace, labelled: LabelledTable, table: Table) -> None:
         notice("success" if promise.accepted and not promise.is_biased else "warning", *labelled.summary)
     if labelled.drift and labelled.drift.has_drifted:
         notice("warning", labelled.drift.summary)
-    groups = [ALL, AUTOMATIC, PERSON]
-    binding = choice(work, "to_label_group", ALL, among=groups)
-    group = segmented_control("Rows", groups, required=True, label_visibility="collapsed", **binding)
+    binding = choice_among(work, "to_label_group", [ALL, AUTOMATIC, PERSON])
+    group = st.segmented_control("Rows", required=True, label_visibility="collapsed", **binding)
     show = partial(display.table, for_excel=table.with_cell_types)
     if group == PERSON:
         show(labelled.for_a_person, "for-a-person", first=labelled.guess_columns)

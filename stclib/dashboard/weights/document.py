@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from stclib.dashboard import display
-from stclib.dashboard.controls import choice, panel, selectbox
+from stclib.dashboard.controls import choice_among, panel, selectbox
 from stclib.dashboard.explanation import explain_document
 from stclib.dashboard.live.sliders import Event, on_click
 from stclib.dashboard.live.views import live_view
@@ -123,4 +123,4 @@ def _pick_term(work: Workspace, document: int, table: pd.DataFrame) -> str:
             work.choose(_TERM, event["term"], about)
 
     on_click(work, "word", clicked)
-    return selectbox("The arithmetic for", terms, **choice(work, _TERM, first.term, among=terms, about=about))
+    return selectbox("The arithmetic for", **choice_among(work, _TERM, terms, first.term, about=about))
