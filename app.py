@@ -13,7 +13,7 @@ TABS = {
     "Tune": tuning.tuning_tab,
 }
 
-with page("Home") as work:
+with page("Home", show_title=False) as work:
     overview.welcome(work)
     if work.corpus.has_labels:
         overview.headline(work)

@@ -1,7 +1,5 @@
 """Why does this term, or this text, weigh that?"""
 
-import streamlit as st
-
 from stclib.dashboard.controls import tabs
 from stclib.dashboard.page import page, require_labels
 from stclib.dashboard.weights import document, formula, terms
@@ -14,7 +12,6 @@ TABS = {
 }
 
 with page("Weights") as work:
-    st.title("Weights", anchor=False)
     require_labels(work)
     formula.scheme_line(work)
     tabs(work, "weights_tab", TABS)

@@ -1,7 +1,5 @@
 """Which terms are enough?"""
 
-import streamlit as st
-
 from stclib.dashboard import selection
 from stclib.dashboard.controls import tabs
 from stclib.dashboard.page import page
@@ -14,6 +12,5 @@ TABS = {
 }
 
 with page("Selection") as work:
-    st.title("Selection", anchor=False)
     selection.pinto_button(work)
     tabs(work, "selection_tab", TABS, default="How many terms?" if work.corpus.has_labels else "Ranked terms")

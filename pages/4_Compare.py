@@ -1,7 +1,5 @@
 """Which method wins, on this corpus or on several?"""
 
-import streamlit as st
-
 from stclib.dashboard.compare import leaderboard, paper
 from stclib.dashboard.controls import tabs
 from stclib.dashboard.page import page
@@ -13,6 +11,5 @@ TABS = {
 }
 
 with page("Compare") as work:
-    st.title("Compare", anchor=False)
     paper.set_up_switch(work)
     tabs(work, "compare_tab", TABS)

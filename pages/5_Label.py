@@ -17,7 +17,6 @@ TABS = {
 }
 
 with page("Label") as work:
-    st.title("Label", anchor=False)
     is_labelling = len(work.corpus.unlabelled) or current_labels(work.project.history).drawn
     tabs(work, "label_tab", TABS, default="Label next" if is_labelling else "Check labels")
     st.html(edits.keys_html(), unsafe_allow_javascript=True)

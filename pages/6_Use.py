@@ -1,7 +1,5 @@
 """How do I classify new texts, and take the model away?"""
 
-import streamlit as st
-
 from stclib.dashboard.controls import tabs
 from stclib.dashboard.page import page
 from stclib.dashboard.use import export, file, model, routing, text
@@ -14,7 +12,6 @@ TABS = {
 }
 
 with page("Use") as work:
-    st.title("Use", anchor=False)
     model.model_line(work)
     routing.target_controls(work)
     tabs(work, "use_tab", TABS)

@@ -3,7 +3,7 @@
 from stclib.dashboard import learn
 from stclib.dashboard.page import page
 
-with page("Learn") as work:
+with page("Learn", show_title=False) as work:
     step = learn.pick_step(work)
     if step == learn.EVIDENCE:
         learn.evidence(work)

@@ -68,7 +68,7 @@ def table(
 
     A pick stays with its label wherever the row moves, and after it has left the table if it is in `also`.
     """
-    shown = clipped(frame.head(SHOWN_ROWS))
+    shown = _clipped(frame.head(SHOWN_ROWS))
     number = partial(st.column_config.NumberColumn, alignment="left")  # as the grid aligns its headings
     figures = {title: number() for title in shown.select_dtypes("integer")}
     figures |= {title: number(format="%.4f") for title in shown.select_dtypes("float")}
@@ -126,6 +126,24 @@ def _row_picker(key: str, labels: pd.Index, also: Container[Any]) -> tuple[Any, 
     }
 
 
-def clipped(frame: pd.DataFrame) -> pd.DataFrame:
+def preview(frame: pd.DataFrame, height: Literal["auto", "content"] = "content") -> None:
+    st.dataframe(_clipped(frame.head(SHOWN_ROWS)), hide_index=True, height=height)
+
+
+def ticked_rows(frame: pd.DataFrame, key: str, *, rows: int, height: int, formats: dict[str, Any]) -> list[int]:
+    """The positions of the rows that the user has ticked. More than `rows` of them scroll, within `height` pixels."""
+    event: Any = st.dataframe(
+        _clipped(frame),
+        hide_index=True,
+        height="content" if len(frame) <= rows else height,
+        column_config=formats,
+        key=key,
+        on_select="rerun",
+        selection_mode="multi-row",
+    )
+    return event["selection"]["rows"]
+
+
+def _clipped(frame: pd.DataFrame) -> pd.DataFrame:
     """A grid shows only the start of a long text, so the browser need not be sent the rest."""
     return frame.apply(lambda cells: cells.str.slice(0, _SHOWN_CHARACTERS) if cells.dtype == "str" else cells)

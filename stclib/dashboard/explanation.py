@@ -5,17 +5,19 @@ import streamlit as st
 
 from stclib.catalogue import CLASSIFIERS
 from stclib.dashboard import display
-from stclib.dashboard.controls import choice_among, current, selectbox
+from stclib.dashboard.controls import choice_among, selectbox
 from stclib.dashboard.text import literal, notice
 from stclib.dashboard.waiting import progress
 from stclib.dashboard.workspace import Workspace
 from stclib.data.corpus import NONE_APPLIES
 from stclib.data.formats.label_lists import SEVERAL
 from stclib.explain.changes import is_tested, model_for
+from stclib.features.text.zones import mark_terms
 from stclib.features.weighting.space import BETWEEN_WORDS
 from stclib.model.explanation import Explanation, counted_unseen, nearest_words
 from stclib.model.model import Model
-from stclib.views.chart import NEUTRAL
+from stclib.settings import text_options
+from stclib.views.chart import ACCENT, NEUTRAL
 from stclib.views.explanation import block_bars, lead_bars, lead_colours, legend, ranked_classes, shaded_document
 
 _WORDS = 12
@@ -25,6 +27,17 @@ _UNASKED_EFFORT = 1_500_000  # a few seconds of calibrating
 _SUBWORD_EFFORT = 8  # features for each term
 _MEANING_EFFORT = 384  # features for each text
 _NO_EVIDENCE = "Function words such as “the”, and strings that only share a few letters with known words, do not count."
+
+
+def plain_document(work: Workspace, document: int) -> None:
+    """No word is shaded, but each can be clicked."""
+    text = mark_terms(work.corpus.texts.iloc[[document]], text_options(work.settings))
+    st.html(shaded_document(text, {}, ACCENT))
+
+
+def shading_key(favoured: str, rival: str | None) -> str:
+    against = f"for {rival}" if rival else "against it"
+    return f"Blue words speak for {favoured}; those with a dotted line {against}."
 
 
 def explain_document(work: Workspace, document: int, about: str | None = None) -> None:
@@ -37,15 +50,11 @@ def explain_document(work: Workspace, document: int, about: str | None = None) -
     title, abstract, body = corpus.texts.iloc[document]
     why = model.explain(body, title=title, abstract=abstract)
     numbers, label_sets = corpus.label_sets
-    show_explanation(model, why, corpus.labels, label_sets[numbers[document]], about)
+    show_explanation(work, model, why, label_sets[numbers[document]], about)
 
 
 def show_explanation(
-    model: Model,
-    why: Explanation,
-    known_labels: tuple[str, ...],
-    true: tuple[str, ...] | None = None,
-    about: str | None = None,
+    work: Workspace, model: Model, why: Explanation, true: tuple[str, ...] | None = None, about: str | None = None
 ) -> None:
     """`true` holds the text's own labels, if it has any. Of several labels, the one to open with is `about`."""
     if pd.isna(why.confidence):
@@ -55,17 +64,17 @@ def show_explanation(
         notice("warning", *lines)
         st.html(shaded_document(why.text, {}, NEUTRAL, unseen=why.unseen) + legend(unseen=bool(why.unseen)))
         return
-    has_chances = calibrated(current(), model, "explanation") and model.calibration().is_checked
+    has_chances = calibrated(work, model, "explanation") and model.calibration().is_checked
     chances = model.probabilities_of(why.scores) if has_chances else None
     if model.has_several_labels:
-        winner, rival = _one_of_several(why, true, about), None
+        winner, rival = _one_of_several(work, why, true, about), None
     else:
         winner, rival = _winner_and_rival(why, true[0] if true else None, chances)
     # Colours follow the open corpus where the model shares its classes.
-    labels = known_labels if set(model.labels) <= set(known_labels) else model.labels
+    labels = work.corpus.labels if set(model.labels) <= set(work.corpus.labels) else model.labels
     colours = lead_colours(labels.index(winner))
     leads = why.by_block(winner, rival)
-    _shaded(why, leads, colours, (winner, rival or f"leaving out {winner}"))
+    _shaded(work, why, leads, {winner: colours[0], rival or f"leaving out {winner}": colours[1]})
     ranked, words = st.columns(2, gap="large")
     with ranked:
         st.subheader("Ranked classes")
@@ -77,9 +86,8 @@ def show_explanation(
     with words:
         st.subheader("Word by word")
         shown = leads.head(_WORDS)
-        display.chart(
-            block_bars(shown) if len(why.parts) > 1 and len(shown) else lead_bars(shown.sum(axis=1), *colours)
-        )
+        has_blocks = len(why.parts) > 1 and len(shown)
+        display.chart(block_bars(shown) if has_blocks else lead_bars(shown.sum(axis=1), *colours))
         _sums(why, leads, winner, rival)
     if len(why.parts) > 1 and (unseen := counted_unseen(why, winner, rival)[:_UNSEEN]):
         st.subheader("Unseen words, and the training words nearest to them")
@@ -100,7 +108,7 @@ def _winner_and_rival(why: Explanation, true: str | None, chances: pd.Series | N
     return winner, true if true and true in why.scores.index and true != winner else runner_up
 
 
-def _one_of_several(why: Explanation, true: tuple[str, ...] | None, about: str | None) -> str:
+def _one_of_several(work: Workspace, why: Explanation, true: tuple[str, ...] | None, about: str | None) -> str:
     """Each label is a question of its own, so the user picks one. A mistaken one is offered first."""
     answer = f"Predicted: {SEVERAL.join(why.labels) or NONE_APPLIES}" if why.predicted else f"No label: {why.reason}"
     truth = "" if true is None else f". True labels: {SEVERAL.join(true) or NONE_APPLIES}"
@@ -108,19 +116,20 @@ def _one_of_several(why: Explanation, true: tuple[str, ...] | None, about: str |
     labels = why.scores.index.tolist()
     mistaken = [label for label in labels if true is not None and (label in true) != (label in why.labels)]
     first = about if about in labels else [*mistaken, *labels][0]
-    binding = choice_among(current(), "explained_label", labels, first, about=str(hash((*why.text.zones, about))))
+    binding = choice_among(work, "explained_label", labels, first, about=str(hash((*why.text.zones, about))))
     return selectbox("The words for and against", width=320, **binding)
 
 
-def _shaded(why: Explanation, leads: pd.DataFrame, colours: tuple[str, str], classes: tuple[str, str]) -> None:
+def _shaded(work: Workspace, why: Explanation, leads: pd.DataFrame, colours: dict[str, str]) -> None:
+    """`colours` holds the winner's, and then the rival's."""
     part = "all"
     if len(why.parts) > 1:
-        binding = choice_among(current(), "shaded_part", ["all", *why.parts])
+        binding = choice_among(work, "shaded_part", ["all", *why.parts])
         part = st.segmented_control("Shade the words by", required=True, **binding)
     values = leads.sum(axis=1) if part == "all" else leads[part]
     details = leads if len(why.parts) > 1 else None
-    document = shaded_document(why.text, values.to_dict(), *colours, unseen=why.unseen, parts=details)
-    st.html(document + legend(dict(zip(classes, colours, strict=True)), bool(why.unseen), counted=len(why.parts) > 1))
+    document = shaded_document(why.text, values.to_dict(), *colours.values(), unseen=why.unseen, parts=details)
+    st.html(document + legend(colours, bool(why.unseen), counted=len(why.parts) > 1))
 
 
 def _sums(why: Explanation, leads: pd.DataFrame, winner: str, rival: str | None) -> None:

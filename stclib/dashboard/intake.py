@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
+from typing import Any
 
 from stclib.dashboard.workspace import Draft, Workspace
 from stclib.data.columns import column_notes
@@ -90,6 +91,10 @@ def reread(work: Workspace, source: Source) -> None:
         work.say("warning", "Your label changes belong to the earlier column and sheet, and come back with them.")
     if work.project.chosen_split != before.chosen_split:
         work.say("info", "The corpus's own split is now in use.")
+
+
+def change_reading(work: Workspace, **changes: Any) -> None:
+    reread(work, work.source.changed(**changes))
 
 
 def test_on(work: Workspace, files: Sequence[Given]) -> None:

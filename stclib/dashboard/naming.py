@@ -54,20 +54,18 @@ def describe_classes(work: Workspace) -> None:
 
 def _edit(work: Workspace, change: Callable[[Named], Named]) -> None:
     named = {label_key(each.name): each for each in work.corpus.named_classes.values()}
-    classes = as_option(change(named).values())
-    label_column = work.source.columns.label  # a guessed one stays, though it holds none of the new names
-    intake.reread(
-        work, work.source.changed(classes=classes, **({"label_column": label_column} if label_column else {}))
-    )
+    changes: dict[str, Any] = {"classes": as_option(change(named).values())}
+    if work.source.columns.label:  # a guessed one stays, though it holds none of the new names
+        changes["label_column"] = work.source.columns.label
+    intake.change_reading(work, **changes)
     if not work.corpus.has_labels:  # or the first two labels would end the help of the other rows
         work.change(use_unlabelled=True)
 
 
 def _add_names(work: Workspace) -> None:
     def add() -> None:
-        typed = {
-            label_key(name): name for name in re.split("[,，、;]", st.session_state["class_names"]) if name.strip()
-        }
+        names = re.split("[,，、;]", st.session_state["class_names"])
+        typed = {label_key(name): name for name in names if name.strip()}
         new = dict(zip(typed, named_classes(list(typed.values())), strict=True))
         _edit(work, lambda named: new | named)
 
@@ -125,10 +123,7 @@ def _sorted_texts(work: Workspace, code: int) -> None:
         literal("The texts that fit no class well. They may need a class of their own")
         display.table(sorting.misfits(_TEXTS), "texts-that-fit-none", rows=6)
     codes = np.argsort(-sorting.sizes, kind="stable")[:_CHARTED_CLASSES]
-    display.chart(
-        class_bars(
-            "guessed-classes", "Unlabelled texts, by guessed class", corpus.labels, codes, sorting.sizes[codes], ","
-        )
-    )
+    title = "Unlabelled texts, by guessed class"
+    display.chart(class_bars("guessed-classes", title, corpus.labels, codes, sorting.sizes[codes], ","))
     sample = f" They are for a random {MOST_TEXTS:,} of the texts." if len(corpus.unlabelled) > MOST_TEXTS else ""
     st.caption(f"These are the model's guesses, and never become labels.{sample}")

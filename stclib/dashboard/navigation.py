@@ -12,17 +12,13 @@ PAGES = {"Home": "app.py"} | {
 }
 
 
-def navigation(query: dict[str, str]) -> None:
+def navigation() -> None:
     with st.container(horizontal=True, gap="xsmall", key="navigation"):
         for name in PAGES:
-            _link(name, name, query)
+            link(name, name, icon=None)
 
 
-def link(name: str, text: str) -> None:
-    _link(name, text, st.query_params.to_dict(), icon=":material/arrow_forward:")
-
-
-def _link(name: str, text: str, query: dict[str, str], icon: str | None = None) -> None:
+def link(name: str, text: str, icon: str | None = ":material/arrow_forward:") -> None:
     """With the address's query, so that it leads to the same work when opened in a new tab."""
     with suppress(StreamlitAPIException):  # a page that is run on its own has no others
-        st.page_link(PAGES[name], label=text, icon=icon, query_params=query)
+        st.page_link(PAGES[name], label=text, icon=icon, query_params=st.query_params.to_dict())

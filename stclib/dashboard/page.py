@@ -29,7 +29,7 @@ _SWEEP_SECONDS = 30
 
 
 @contextmanager
-def page(name: str) -> Iterator[Workspace]:
+def page(name: str, *, show_title: bool = True) -> Iterator[Workspace]:
     st.set_page_config(page_title=f"{name} · stclib", page_icon="📊", layout="wide")
     st.html(_prepare_process())
     if "workspace" not in st.session_state:
@@ -41,19 +41,17 @@ def page(name: str) -> Iterator[Workspace]:
     with _saying_once(work), work.computed.feeds.paused():
         _remember_in_browser(work)
         _update_address(work)
-        navigation(links.query_of(work))
+        navigation()
         _messages(work)
-        try:
+        with _showing_errors():
             with st.sidebar:
                 sidebar(work)
             with gate(work):
                 with st.container(key="word_edit"):
                     after_word_edit(work)
+                if show_title:
+                    st.title(name, anchor=False)
                 yield work
-        except StclibError as error:
-            notice("error", str(error))
-        except MemoryError:
-            notice("error", _OUT_OF_MEMORY)
     gc.collect()  # a corpus that has been replaced may hang in a cycle
 
 
@@ -65,9 +63,14 @@ def part(work: Workspace) -> Iterator[None]:
         if work.messages or work.has_outgrown_page:
             st.rerun()
         _update_address(work)
+    with _showing_errors(), shown_progress(work):
+        yield
+
+
+@contextmanager
+def _showing_errors() -> Iterator[None]:
     try:
-        with shown_progress(work):
-            yield
+        yield
     except StclibError as error:
         notice("error", str(error))
     except MemoryError:
@@ -101,7 +104,8 @@ def _saying_once(work: Workspace) -> Iterator[None]:
 
 
 def _update_address(work: Workspace) -> None:
-    if st.query_params.to_dict() != (query := links.query_of(work)):
+    query = links.query_of(work)
+    if st.query_params.to_dict() != query:
         st.query_params.from_dict(query)
 
 

@@ -9,15 +9,14 @@ import streamlit as st
 from stclib.catalogue import CLASSIFIERS
 from stclib.dashboard import display
 from stclib.dashboard.controls import choice_among
+from stclib.dashboard.explanation import plain_document
 from stclib.dashboard.text import literal, notice
 from stclib.dashboard.waiting import asked, progress
 from stclib.dashboard.workspace import Workspace
 from stclib.evaluation.sweep import Sweep
 from stclib.explain import flips
-from stclib.features.text.zones import mark_terms
 from stclib.model.training import TrainingSet
-from stclib.settings import effective, text_options
-from stclib.views.explanation import shaded_document
+from stclib.settings import effective
 from stclib.views.sliders import crossing_line, flips_line, flips_table, score_chart
 
 _UNASKED_EFFORT = 45_000_000  # a second or two, since each slider move asks again
@@ -44,10 +43,6 @@ def corpus_flips(work: Workspace) -> None:
     binding = choice_among(work, "flips_slider", sliders)
     name = flips.SLIDERS.__getitem__
     slider = st.segmented_control("Slider", format_func=name, required=True, label_visibility="collapsed", **binding)
-    _flipped(work, str(slider))
-
-
-def _flipped(work: Workspace, slider: str) -> None:
     if not _may_fit(work, [slider], None, "Find them"):
         return
     with progress("Moving the slider…") as step:
@@ -61,14 +56,10 @@ def _flipped(work: Workspace, slider: str) -> None:
     documents, curve = st.columns([3, 2], gap="large")
     with documents:
         document = display.table(table, "flips", rows=5, key="flipped", first=order)
-        _text(work, document)
+        plain_document(work, document)
     with curve:
         training = flips.training_without(work.experiment, work.settings, document)
         _curves(work, document, training or work.experiment.training_set(work.settings), [slider])
-
-
-def _text(work: Workspace, document: int) -> None:
-    st.html(shaded_document(mark_terms(work.corpus.texts.iloc[[document]], text_options(work.settings)), {}, "#000000"))
 
 
 def _curves(work: Workspace, document: int, training: TrainingSet, sliders: Sequence[str]) -> None:

@@ -15,7 +15,7 @@ from stclib.project.file import ChangedElsewhereError, ProjectFile
 from stclib.project.project import Project
 from stclib.project.source import Source
 from stclib.project.store import Listed, Memory, Store
-from stclib.settings import Settings, effective
+from stclib.settings import Settings, effective, with_term_edit
 
 State = TypeVar("State")
 
@@ -56,8 +56,7 @@ class Workspace:
         self.page = ""
         self.settings_moved = False  # whether a change of settings started this run
         self.earlier_settings: list[Settings] = []  # on this corpus, to undo changes by; the latest last
-        self._drawn_with: Settings | None = None
-        self._drawn = project
+        self._drawn = project  # as it was at the start of the page's last whole run
         self._drawn_file = file
         self._computed: Computed | None = None
         self._states: dict[type, Any] = {}
@@ -100,10 +99,8 @@ class Workspace:
 
     def turn_to(self, page: str) -> None:
         """At the start of each run."""
-        settings = effective(self.settings)
-        self.settings_moved = page == self.page and settings != self._drawn_with
+        self.settings_moved = page == self.page and effective(self.settings) != effective(self._drawn.settings)
         self.page = page
-        self._drawn_with = settings
         self._drawn = self.project
         self._drawn_file = self.file
 
@@ -180,6 +177,9 @@ class Workspace:
 
     def change(self, **changes: Any) -> None:
         self.apply(lambda project: project.using(project.settings.replace(**changes)))
+
+    def edit_term(self, term: str, factor: float) -> None:
+        self.use(with_term_edit(self.settings, term, factor))
 
     def pin(self, settings: Settings | None) -> None:
         self.apply(lambda project: replace(project, pinned=settings))

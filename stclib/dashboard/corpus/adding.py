@@ -94,7 +94,7 @@ def _effect(work: Workspace, addition: Addition) -> None:
             _id_question(work, file, id_columns)
     if len(addition.new_rows):
         literal("The first of the new rows", quiet=True)
-        st.dataframe(display.clipped(addition.new_rows.head(_PREVIEW_ROWS)), hide_index=True, height="content")
+        display.preview(addition.new_rows.head(_PREVIEW_ROWS))
 
 
 def _id_question(work: Workspace, file: Input, id_columns: list[str]) -> None:

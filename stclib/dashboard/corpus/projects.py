@@ -1,6 +1,5 @@
 """The open project, and the list of those that are kept."""
 
-from typing import Any
 from urllib.parse import urljoin
 
 import pandas as pd
@@ -10,6 +9,7 @@ from stclib.dashboard import display
 from stclib.dashboard.controls import action, bound
 from stclib.dashboard.samples import DEFAULT_SAMPLE, sample_source
 from stclib.dashboard.text import literal
+from stclib.dashboard.transfers import download
 from stclib.dashboard.workspace import Workspace
 from stclib.project.file import SUFFIX, project_bytes
 from stclib.project.project import MAX_NAME_CHARACTERS, Project
@@ -20,7 +20,7 @@ _MIME = "application/vnd.sqlite3"
 
 
 def download_project(project: Project, file_name: str) -> None:
-    display.download("Download the project", lambda: project_bytes(project), file_name, _MIME, key="download_project")
+    download("Download the project", lambda: project_bytes(project), file_name, _MIME, key="download_project")
 
 
 def projects_tab(work: Workspace) -> None:
@@ -56,19 +56,12 @@ def _kept_projects(work: Workspace) -> None:
     listing = work.store.listing(work.project_keys())
     if not listing:
         return
-    event: Any = st.dataframe(
-        _table(listing),
-        hide_index=True,
-        height="content" if len(listing) <= 8 else 300,
-        column_config={
-            "Last changed": st.column_config.DatetimeColumn(format="D MMM YYYY, HH:mm"),
-            "Size": st.column_config.NumberColumn(format="bytes", alignment="left"),
-        },
-        key=f"projects_{hash(tuple(listed.key for listed in listing)):x}",  # ticks go by position
-        on_select="rerun",
-        selection_mode="multi-row",
-    )
-    ticked = [listing[row] for row in event["selection"]["rows"]]
+    formats = {
+        "Last changed": st.column_config.DatetimeColumn(format="D MMM YYYY, HH:mm"),
+        "Size": st.column_config.NumberColumn(format="bytes", alignment="left"),
+    }
+    key = f"projects_{hash(tuple(listed.key for listed in listing)):x}"  # ticks go by position
+    ticked = [listing[row] for row in display.ticked_rows(_table(listing), key, rows=8, height=300, formats=formats)]
     with st.container(horizontal=True, vertical_alignment="center"):
         reopen = action(work, lambda: work.reopen(ticked[0].key))
         st.button("Open", key="open_project", disabled=len(ticked) != 1, on_click=reopen)

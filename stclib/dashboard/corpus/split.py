@@ -47,14 +47,13 @@ def _related_rows(work: Workspace) -> None:
         intake.reread(work, intake.with_role(work.source, role, name))
 
     def keep_together(value: bool) -> None:
-        intake.reread(work, work.source.changed(near_copies=None if value else False))
+        intake.change_reading(work, near_copies=None if value else False)
 
     if others:
         for (role, tip), place in zip(SPLIT_ROLES.items(), st.columns(2, width=620), strict=True):
-            with place:
-                held = getattr(columns, role)
-                label = f"{role.capitalize()} column"
-                optional_choice(work, label, f"{role}_column", others, held, partial(assign, role), help=tip)
+            held = getattr(columns, role)
+            label = f"{role.capitalize()} column"
+            optional_choice(work, label, f"{role}_column", others, held, partial(assign, role), place=place, help=tip)
     st.toggle(
         "Keep near copies on one side",
         help="Texts that differ only in numbers or a few words. Exact copies always stay together.",
@@ -94,7 +93,6 @@ def _controls(work: Workspace) -> None:
         binding = bound(work, "test_share", share, lambda value: change(test_share=round(value, 4)), ends)
         size.number_input("Share to test on", *ends, step=0.05, **binding)
     if kind == _K_FOLD:
-        size.number_input(
-            "Folds", 2, MAX_FOLDS, **bound(work, "folds", experiment.folds, lambda value: change(folds=value))
-        )
+        binding = bound(work, "folds", experiment.folds, lambda value: change(folds=value))
+        size.number_input("Folds", 2, MAX_FOLDS, **binding)
     seed.number_input("Seed", 0, **bound(work, "seed", experiment.seed, lambda value: change(seed=value)))

@@ -39,7 +39,6 @@ def upload_box(work: Workspace) -> None:
         else:
             waiting.files = files
 
-    st.title("Corpus", anchor=False)
     uploader(work, "Upload your texts", "corpus_upload", take, several=True, help=_FORMATS)
     with st.container(gap="small"):
         if waiting.files:

@@ -1,24 +1,29 @@
 """Check labels: the doubtful ones, texts under two labels, and rows that were set aside."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 import streamlit as st
 
 from stclib.dashboard import display
-from stclib.dashboard.label.edits import class_label, last_step, recording, session_of, step_button, undo_button
+from stclib.dashboard.explanation import plain_document, shading_key
+from stclib.dashboard.label.edits import (
+    another_class,
+    class_label,
+    last_step,
+    recording,
+    session_of,
+    step_button,
+    undo_button,
+)
 from stclib.dashboard.scores import score_line
 from stclib.dashboard.text import literal, notice
 from stclib.dashboard.waiting import progress
 from stclib.dashboard.workspace import Workspace
 from stclib.data.formats.label_lists import labels_cell
-from stclib.features.text.zones import mark_terms
 from stclib.labelling.advice import KEYS, explained
 from stclib.labelling.doubts import LabelReview, conflicts
 from stclib.labelling.history import ADVISED, CORRECTED, KEPT, RESTORED, SET_ASIDE, CurrentLabels, LabelEdit, RowId
 from stclib.labelling.session import LabelSession, has_score
-from stclib.settings import text_options
 from stclib.views.chart import ACCENT, AGAINST
 from stclib.views.explanation import shaded_document
 from stclib.wording import counted, quoted, row_list
@@ -60,19 +65,20 @@ def _doubts(work: Workspace, session: LabelSession, checks: LabelReview, now: Cu
     are_separate = work.corpus.has_separate_labels
     listed = found[["row", "label", "doubt" if are_separate else "suggested"]].assign(**chances)
     listed["part"] = np.where(np.isin(places, work.experiment.plan.test_rows), "test", "training")
-    ticked = _ticked(work, session, "doubts", listed, places) or [0]
-    rows, suggested = session.ids.at(places[ticked]), tuple(found["cell" if are_separate else "suggested"].iloc[ticked])
+    ticked = _ticked(work, "doubts", listed, places) or [0]
+    first = int(places[ticked[0]])
+    rows = session.ids.at(places[ticked])
+    suggested = tuple(found["cell" if are_separate else "suggested"].iloc[ticked])
     many = f" {len(rows):,}" if len(rows) > 1 else ""
     with st.container(horizontal=True, vertical_alignment="center"):
-        step_button(
-            work, f"Accept{many}", "accept", LabelEdit(CORRECTED, rows, suggested, ADVISED), "A", type="primary"
-        )
+        accepted = LabelEdit(CORRECTED, rows, suggested, ADVISED)
+        step_button(work, f"Accept{many}", "accept", accepted, "A", type="primary")
         step_button(work, f"Keep{many}", "keep", LabelEdit(KEPT, rows), "K")
         step_button(work, f"Set aside{many}", "aside", LabelEdit(SET_ASIDE, rows, how=ADVISED), "X")
-        _another_answer(work, rows, int(places[ticked[0]]))
+        _another_answer(work, rows, first)
         undo_button(work, now)
         literal(last_step(work, session, now), quiet=True)
-    _why(work, checks, found.iloc[ticked[0]], int(places[ticked[0]]))
+    _why(work, checks, found.iloc[ticked[0]], first)
 
 
 def _another_answer(work: Workspace, rows: tuple[RowId, ...], first: int) -> None:
@@ -83,9 +89,7 @@ def _another_answer(work: Workspace, rows: tuple[RowId, ...], first: int) -> Non
         return LabelEdit(CORRECTED, rows, (cell,) * len(rows), ADVISED)
 
     if not corpus.has_separate_labels:
-        chosen = recording(work, lambda: corrected(st.session_state[key]))
-        look: dict[str, Any] = {"placeholder": "Another class (O)", "label_visibility": "collapsed", "width": 220}
-        st.selectbox("Another class", corpus.labels, None, key=key, on_change=chosen, **look)
+        another_class(work, corpus.labels, key, corrected, width=220)
         return
     numbers, label_sets = corpus.label_sets
     with st.popover("Other labels", key=f"{key}_box"), st.form(f"{key}_form", border=False):
@@ -94,21 +98,14 @@ def _another_answer(work: Workspace, rows: tuple[RowId, ...], first: int) -> Non
         st.form_submit_button("Give these", on_click=give)
 
 
-def _ticked(work: Workspace, session: LabelSession, name: str, listed: pd.DataFrame, places: np.ndarray) -> list[int]:
+def _ticked(work: Workspace, name: str, listed: pd.DataFrame, places: np.ndarray) -> list[int]:
     """Shows the rows with their texts. The ticks belong to these very rows, and go when they change."""
     texts = work.corpus.texts.iloc[places].set_axis(listed.index)
-    shown = display.clipped(pd.concat([listed, texts.loc[:, (texts != "").any()]], axis=1))
+    shown = pd.concat([listed, texts.loc[:, (texts != "").any()]], axis=1)
     share = st.column_config.NumberColumn(format="%.1f%%", alignment="left")
-    event: Any = st.dataframe(
-        shown,
-        hide_index=True,
-        height="content" if len(shown) <= 6 else 235,
-        column_config={"probability": share, "of the label": share},
-        key=f"label_{name}_{len(work.project.history)}_{hash(places.tobytes())}",
-        on_select="rerun",
-        selection_mode="multi-row",
-    )
-    return sorted(event["selection"]["rows"])
+    formats = {"probability": share, "of the label": share}
+    key = f"label_{name}_{len(work.project.history)}_{hash(places.tobytes())}"
+    return sorted(display.ticked_rows(shown, key, rows=6, height=235, formats=formats))
 
 
 def _why(work: Workspace, checks: LabelReview, doubt: pd.Series, place: int) -> None:
@@ -117,22 +114,18 @@ def _why(work: Workspace, checks: LabelReview, doubt: pd.Series, place: int) -> 
     literal(f"Row {doubt['row']} is labelled {quoted(label)}, and {verdict}.")
     favoured, rival = (doubt["doubted"], None) if "doubted" in doubt else (suggested, label)
     with progress("Explaining…"):
-        why = explained(checks.adviser_without(int(doubt.name)), work.corpus.texts.iloc[place])
+        why = explained(checks.adviser_without(place), work.corpus.texts.iloc[place])
     if why and {favoured, rival or favoured} <= set(why.scores.index):
         st.html(shaded_document(why.text, why.for_against(favoured, rival).to_dict(), ACCENT, AGAINST))
-        against = f"for {rival}" if rival else "against it"
-        literal(f"Blue words speak for {favoured}; those with a dotted line {against}.", quiet=True)
+        literal(shading_key(favoured, rival), quiet=True)
     else:
-        _plain(work, work.corpus.texts.iloc[[place]])
-
-
-def _plain(work: Workspace, document: pd.DataFrame) -> None:
-    st.html(shaded_document(mark_terms(document, text_options(work.settings)), {}, ACCENT))
+        plain_document(work, place)
 
 
 def _conflicts(work: Workspace, session: LabelSession) -> None:
     corpus = work.corpus
-    if not (found := work.computed.remember("conflicts", lambda: conflicts(corpus))):
+    found = work.computed.remember("conflicts", lambda: conflicts(corpus))
+    if not found:
         return
     documents = found[0]
     names = corpus.label_names(documents)
@@ -141,14 +134,13 @@ def _conflicts(work: Workspace, session: LabelSession) -> None:
         f"{counted(len(found), 'text')} left to settle. This one is in {row_list(corpus.rows[documents], [])}. "
         "Choose the label for all its copies."
     )
-    _plain(work, corpus.texts.iloc[documents[:1]])
+    plain_document(work, documents[0])
     with st.container(horizontal=True, key="label_copies"):
         for number, (name, count) in enumerate(pd.Series(names).value_counts().head(KEYS).items(), 1):
             others = session.ids.at(documents[names != name])
             step = LabelEdit(CORRECTED, others, (corpus.label_cells(documents[names == name])[0],) * len(others))
-            step_button(
-                work, f"{class_label(str(name))} ({counted(count, 'row')})", f"copies{number}", step, str(number)
-            )
+            label = f"{class_label(str(name))} ({counted(count, 'row')})"
+            step_button(work, label, f"copies{number}", step, str(number))
         step_button(work, "Keep as they are", "keep_copies", LabelEdit(KEPT, session.ids.at(documents)))
         step_button(work, "Set all aside", "copies_aside", LabelEdit(SET_ASIDE, session.ids.at(documents)))
 
@@ -157,6 +149,6 @@ def _set_aside(work: Workspace, session: LabelSession, now: CurrentLabels) -> No
     places = np.sort(session.ids.positions(list(now.aside)))
     st.subheader(f"{counted(len(places), 'row')} set aside")
     shown = places[: display.SHOWN_ROWS]
-    ticked = _ticked(work, session, "set_aside", pd.DataFrame({"row": work.corpus.rows[shown]}), shown)
+    ticked = _ticked(work, "set_aside", pd.DataFrame({"row": work.corpus.rows[shown]}), shown)
     label = f"Bring back {len(ticked):,}" if ticked else "Bring back all"
     step_button(work, label, "restore", LabelEdit(RESTORED, session.ids.at(places[ticked] if ticked else places)))

@@ -1,7 +1,7 @@
 """What the tabs share: the session, recording a step, and buttons that carry a class's name."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -42,22 +42,19 @@ def session_of(work: Workspace) -> tuple[LabelSession, CurrentLabels]:
     return state.session, now
 
 
-def record(work: Workspace, step: LabelEdit) -> None:
-    """The first change of a label also freezes the test documents."""
-    if step.action in CHANGES and not work.project.documents.is_frozen:
-        session, _ = session_of(work)
-        work.record(session.freezing(work.experiment), step)
-    else:
-        work.record(step)
-
-
 def recording(work: Workspace, make: Callable[[], LabelEdit | None]) -> Callable[[], None]:
     """A widget's callback. It does nothing if the page that the user saw is out of date."""
     seen = work.project.table, work.project.history
 
     def act() -> None:
-        if (work.project.table, work.project.history) == seen and (step := make()):
-            record(work, step)
+        if (work.project.table, work.project.history) != seen:
+            return
+        step = make()
+        if step and step.action in CHANGES and not work.project.documents.is_frozen:
+            session, _ = session_of(work)
+            work.record(session.freezing(work.experiment), step)  # the first change freezes the test documents
+        elif step:
+            work.record(step)
 
     return action(work, act)
 
@@ -66,6 +63,15 @@ def step_button(work: Workspace, label: str, name: str, step: LabelEdit, key: st
     """Its identity changes with each step, so that a key pressed twice cannot label a text unseen."""
     identity = f"label_{name}_{len(work.project.history)}"
     st.button(label, key=identity, shortcut=key, on_click=recording(work, lambda: step), **look)
+
+
+def another_class(
+    work: Workspace, classes: Sequence[str], key: str, step_for: Callable[[str], LabelEdit | None], **look: Any
+) -> None:
+    """A select box for the classes that have no key of their own."""
+    look |= {"placeholder": "Another class (O)", "label_visibility": "collapsed"}
+    chosen = recording(work, lambda: step_for(st.session_state[key]))
+    st.selectbox("Another class", classes, index=None, key=key, on_change=chosen, **look)
 
 
 def undo_button(work: Workspace, now: CurrentLabels) -> None:
@@ -82,8 +88,9 @@ def class_label(name: str) -> str:
 
 def last_step(work: Workspace, session: LabelSession, now: CurrentLabels) -> str:
     """Confirms the latest step, which is saved by then."""
-    if not (step := now.undone or (now.edits[-1] if now.edits else None)):
+    if not (now.undone or now.edits):
         return ""
+    step = now.undone or now.edits[-1]
     places = session.ids.positions(list(step.rows))
     rows = f"row {work.project.table.rows[places[0]]}" if len(places) == 1 else counted(len(step.rows), "row")
     to = ""

@@ -6,7 +6,16 @@ import pandas as pd
 import streamlit as st
 
 from stclib.dashboard.controls import choice
-from stclib.dashboard.label.edits import class_label, last_step, recording, session_of, step_button, undo_button
+from stclib.dashboard.explanation import shading_key
+from stclib.dashboard.label.edits import (
+    another_class,
+    class_label,
+    last_step,
+    recording,
+    session_of,
+    step_button,
+    undo_button,
+)
 from stclib.dashboard.page import part
 from stclib.dashboard.scores import pool_line, score_line
 from stclib.dashboard.text import literal, notice
@@ -103,10 +112,7 @@ def _advice(
         first = why.scores.index[0]
         second = None if queue.adviser.has_several_labels else why.scores.index[1]
         shown = shaded_document(why.text, why.for_against(first, second).to_dict(), ACCENT, AGAINST)
-        against = f"for {escape(second)}" if second else "against it"
-        shown += (
-            f'<p class="literal quiet">Blue words speak for {escape(first)}; those with a dotted line {against}.</p>'
-        )
+        shown += f'<p class="literal quiet">{escape(shading_key(first, second))}</p>'
         return shown, advised_options(queue.adviser, why, classes), _WHY.get(offer.how, "the model is least sure of it")
     marked = why.text if why else mark_terms(texts.iloc[[offer.place]], text_options(work.settings))
     reason = _WHY[offer.how] if offer.how != PICKED else "unlike the texts labelled so far, and like many others"
@@ -152,8 +158,7 @@ def _keys(work: Workspace, session: LabelSession, offer: Offer, options: list[Op
     def step(label: str) -> LabelEdit:
         return LabelEdit(LABELLED, session.ids.at([offer.place]), (label,), offer.how)
 
-    def typed(key: str) -> LabelEdit | None:
-        name = st.session_state[key]
+    def named(name: str | None) -> LabelEdit | None:
         return step(class_named(name, classes)) if name and name.strip() else None
 
     for number, option in enumerate(options, 1):
@@ -161,20 +166,11 @@ def _keys(work: Workspace, session: LabelSession, offer: Offer, options: list[Op
         step_button(work, label, f"class{number}", step(option.label), str(number), width="stretch", wrap=True)
     other, new = (f"label_{name}_{len(work.project.history)}" for name in ("other", "new"))
     if len(classes) > len(options):
-        chosen = recording(work, lambda: typed(other))
-        st.selectbox(
-            "Another class",
-            classes,
-            None,
-            key=other,
-            placeholder="Another class (O)",
-            label_visibility="collapsed",
-            on_change=chosen,
-        )
+        another_class(work, classes, other, named)
     # In a form, leaving the box does not make a class of half a name.
     with st.form(f"{new}_form", border=False), st.container(horizontal=True, gap="xsmall"):
         st.text_input("New class", key=new, placeholder="New class (N), then Enter", label_visibility="collapsed")
-        st.form_submit_button("Add", on_click=recording(work, lambda: typed(new)))
+        st.form_submit_button("Add", on_click=recording(work, lambda: named(st.session_state[new])))
     if not classes:
         st.caption(
             f"Name the first text's class. From then on a key chooses, and the model refits every {BATCH} texts."

@@ -12,7 +12,7 @@ from stclib.catalogue import WEIGHTS
 from stclib.dashboard.controls import action, listening
 from stclib.dashboard.workspace import Workspace
 from stclib.evaluation.description import zone_totals
-from stclib.settings import effective, text_options, with_term_edit
+from stclib.settings import effective, text_options
 from stclib.studies.tune import idle_weights
 from stclib.views.frames import SCRIPT, Steps
 from stclib.views.guides import guide_frame, guide_steps, sliders_markup
@@ -78,7 +78,7 @@ def _act(work: Workspace, event: Event) -> None:
     if event["kind"] == "slider" and event["name"] in WEIGHTS:
         work.change(**{event["name"]: event["value"]})
     elif event["kind"] == "edit":
-        work.use(with_term_edit(work.settings, event["term"], event["factor"]))
+        work.edit_term(event["term"], event["factor"])
     elif handle := work.state(_Events).handlers.get(event["kind"]):
         handle(event)
 

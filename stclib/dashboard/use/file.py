@@ -1,6 +1,5 @@
 """Classify a file, and show what in it is unfamiliar."""
 
-import hashlib
 import io
 from dataclasses import dataclass, field
 from functools import partial
@@ -23,7 +22,9 @@ from stclib.data.new_texts import Reading, table_for, texts_for
 from stclib.errors import StclibError
 from stclib.model.labelled_rows import LabelledTable
 from stclib.model.unfamiliar import RANKS_ONLY
+from stclib.project.inputs import Input
 from stclib.project.opening import project_in
+from stclib.project.source import Source
 
 ALL, AUTOMATIC, PERSON = "All rows", "Labelled automatically", "For a person"
 
@@ -32,9 +33,7 @@ ALL, AUTOMATIC, PERSON = "All rows", "Labelled automatically", "For a person"
 class Upload:
     """Kept as bytes, even if refused, since another encoding or separator may put it right."""
 
-    name: str
-    data: bytes
-    digest: str
+    file: Input
     choices: dict[str, Any] = field(default_factory=dict)
     tables: Cache[Table | str] = field(default_factory=lambda: Cache(1))
     labelled: Cache[LabelledTable] = field(default_factory=lambda: Cache(1))
@@ -45,17 +44,12 @@ class Upload:
 
         def read() -> Table | str:
             try:
-                project = project_in([self._file()], choices)
-                return project.table if project else table_for(reading, [self._file()], **choices)
+                project = project_in([self.file.opened()], choices)
+                return project.table if project else table_for(reading, [self.file.opened()], **choices)
             except StclibError as error:
                 return str(error)
 
         return self.tables.get(repr((choices, reading)), read)
-
-    def _file(self) -> io.BytesIO:
-        file = io.BytesIO(self.data)
-        file.name = self.name
-        return file
 
 
 @dataclass
@@ -68,8 +62,7 @@ def file_tab(work: Workspace) -> None:
     state = work.state(_ToLabel)
 
     def take(files: tuple[io.BytesIO, ...]) -> None:
-        data = files[0].getvalue()
-        state.upload = Upload(files[0].name, data, hashlib.sha256(data).hexdigest())
+        state.upload = Upload(Source.of(files).files[0])
 
     uploader(work, "Texts to label, in any format that the Corpus page reads", "texts_upload", take)
     upload = state.upload
@@ -100,12 +93,12 @@ def file_tab(work: Workspace) -> None:
 def _how_to_read(work: Workspace, upload: Upload, table: Table | None) -> dict[str, Any]:
     """The text columns that the user chose, for this file only."""
     with st.expander("Choose the text columns, sheet, header or encoding", expanded=table is None):
-        reading_controls([upload.name], table, upload.choices, upload.choices.update, "to_label")
+        reading_controls([upload.file.name], table, upload.choices, upload.choices.update, "to_label")
         if table is None:
             return {}
         chosen = {}
         for zone, place in zip(TEXT_FIELDS, st.columns(len(TEXT_FIELDS)), strict=True):
-            binding = choice_among(work, f"to_label_{zone}", table.frame, None, about=upload.digest)
+            binding = choice_among(work, f"to_label_{zone}", table.frame, None, about=upload.file.digest)
             chosen[f"{zone}_column"] = selectbox(zone.capitalize(), place=place, placeholder="guessed", **binding)
         return chosen
 

@@ -62,7 +62,7 @@ def promise_tab(work: Workspace) -> None:
         notice("info", "Every text gets the likeliest label. Turn on the switch above to have an accuracy promised.")
     else:
         _promise(work, model, model.settings.target_accuracy)
-    if not loaded_model(work) and _has_test_documents(work):
+    if _is_tested(work):
         panel(work, "Can the probabilities be trusted?", _reliability)
     panel(work, "A confidence threshold, in place of a target", lambda _: _confidence(work, model))
 
@@ -80,7 +80,7 @@ def _reliability(work: Workspace) -> None:
 
 def _promise(work: Workspace, model: Model, target: float) -> None:
     settings = model.settings
-    is_tested = not loaded_model(work) and _has_test_documents(work)
+    is_tested = _is_tested(work)
     judged = work.experiment.holdout_model(settings) if is_tested else model
     if not calibrated(work, judged, "target", is_wanted=True):
         return
@@ -111,9 +111,10 @@ def _show_promise(work: Workspace, promise: Promise) -> None:
         st.button(f"Use {promise.fallback.target:.0%}", on_click=use)
 
 
-def _has_test_documents(work: Workspace) -> bool:
+def _is_tested(work: Workspace) -> bool:
+    """Whether the model in use has test documents to be held against."""
     try:
-        return bool(work.experiment.holdout)
+        return not loaded_model(work) and bool(work.experiment.holdout)
     except StclibError:
         return False
 

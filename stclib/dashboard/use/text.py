@@ -24,7 +24,7 @@ def text_tab(work: Workspace) -> None:
     if has_target and not model.calibration.is_done:
         notice("warning", "The target accuracy is not applied until the probabilities are worked out.")
         model = model.with_thresholds(model.settings.min_confidence, None)
-    show_explanation(model, model.explain(**parts), work.corpus.labels)
+    show_explanation(work, model, model.explain(**parts))
 
 
 def _text_boxes(model: Model) -> dict[str, str]:
