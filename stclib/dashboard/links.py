@@ -63,9 +63,10 @@ def _short_name(key: str) -> str:
 def follow(query: Mapping[str, str], cookies: Mapping[str, str], *, hosted: bool) -> Workspace:
     """A new tab's workspace. What the server was started with fills in for a link that says nothing."""
     own_keys = KEY.findall(str(cookies.get(COOKIE, ""))) if hosted else None
-    start = (
-        START.given.project if START.given else Project.of(sample_source(DEFAULT_SAMPLE), START.split, START.settings)
-    )
+    if START.given:
+        start = START.given.project
+    else:
+        start = Project.of(sample_source(DEFAULT_SAMPLE), START.split, START.settings)
     work = Workspace(start, store=START.store(hosted=hosted), own_keys=own_keys)
     try:
         file = _file_named(query, work)

@@ -13,7 +13,7 @@ from stclib.dashboard.controls import action, bound
 from stclib.dashboard.navigation import link
 from stclib.dashboard.pickers import pick_class
 from stclib.dashboard.text import literal, notice
-from stclib.dashboard.waiting import progress
+from stclib.dashboard.waiting import remembered
 from stclib.dashboard.workspace import Workspace
 from stclib.data.corpus import LabelClass
 from stclib.data.labels import label_key
@@ -113,8 +113,8 @@ def _without_encoder(work: Workspace) -> None:
 
 def _sorted_texts(work: Workspace, code: int) -> None:
     corpus = work.corpus
-    with progress("Classifying…"):
-        sorting = work.computed.remember(("sorting", work.settings), lambda: Sorting.of(work.experiment, work.settings))
+    settings = work.settings
+    sorting = remembered(work, ("sorting", settings), "Classifying…", lambda _: Sorting.of(work.experiment, settings))
     typical, misfits = st.columns(2, gap="large")
     with typical:
         literal(f"The most typical of the {counted(int(sorting.sizes[code]), 'text')} taken for {corpus.labels[code]}")

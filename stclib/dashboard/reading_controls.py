@@ -14,6 +14,7 @@ _GUESS = "\uffff"  # stands for None, which a select box takes for no choice at 
 _ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "gb18030", "big5", "shift_jis", "euc-kr", "mac-roman")
 _SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "first space", "": "none"}
 _HEADER_ROWS = {"0": "none"} | {str(row): f"row {row}" for row in range(1, 11)}
+_LABELS = {"sheet": "Sheet", "header_row": "Header row", "separator": "Separator", "encoding": "Encoding"}
 _MOST_FILES = 6
 
 
@@ -80,11 +81,9 @@ class _FileControls:
         def send(typed: str | None) -> None:
             self.send(option, values.get(typed or guess, typed or guess))
 
-        binding = controls.bound_among(
-            controls.current(), f"{self.key}_{option}", values | {entry: current}, entry, send
-        )
-        label = option.replace("_", " ").capitalize()
-        controls.selectbox(label, place=place, help=tip, accept_new_options=tip is not None, **binding)
+        entries = values | {entry: current}
+        binding = controls.bound_among(controls.current(), f"{self.key}_{option}", entries, entry, send)
+        controls.selectbox(_LABELS[option], place=place, help=tip, accept_new_options=tip is not None, **binding)
 
     def send(self, option: str, text: str) -> None:
         value: Any = None if text == _GUESS else text

@@ -4,7 +4,7 @@ import streamlit as st
 
 from stclib.dashboard.controls import action
 from stclib.dashboard.text import literal
-from stclib.dashboard.waiting import progress
+from stclib.dashboard.waiting import progress, remembered
 from stclib.dashboard.workspace import Workspace
 from stclib.data.corpus import labelling_cautions
 from stclib.evaluation.pool_gain import pool_note
@@ -48,9 +48,8 @@ def pool_line(work: Workspace) -> None:
     if not len(work.corpus.unlabelled):
         return
     with st.container(horizontal=True, vertical_alignment="center"):
-        with progress("Scoring without the unlabelled rows…"):
-            note = work.computed.remember(("pool", settings), lambda: pool_note(work.experiment, settings))
-        literal(note, quiet=True)
+        label = "Scoring without the unlabelled rows…"
+        literal(remembered(work, ("pool", settings), label, lambda _: pool_note(work.experiment, settings)), quiet=True)
         if not settings.use_unlabelled:
             use = action(work, work.change, use_unlabelled=True)
             st.button("Learn from them", key="use_pool", type="tertiary", icon=":material/school:", on_click=use)

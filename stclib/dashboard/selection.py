@@ -1,5 +1,6 @@
 """The tabs of Selection: which terms are enough?"""
 
+from functools import partial
 from typing import Literal
 
 import streamlit as st
@@ -10,7 +11,7 @@ from stclib.dashboard.controls import action, choice, choice_among, optional_num
 from stclib.dashboard.pickers import pick_document
 from stclib.dashboard.sidebar import beta_input
 from stclib.dashboard.text import literal, notice
-from stclib.dashboard.waiting import asked, may_sweep, progress
+from stclib.dashboard.waiting import asked, may_sweep, progress, remembered
 from stclib.dashboard.word_edits import term_buttons
 from stclib.dashboard.workspace import Workspace
 from stclib.errors import StclibError
@@ -19,8 +20,9 @@ from stclib.glossary import GLOSSARY, explained
 from stclib.settings import DEFAULT_KEEP, Settings, effective, scheme_needs_labels
 from stclib.stop_lists import STOP_LISTS, likely_language
 from stclib.studies import clustering, vocabulary_size
-from stclib.studies.clustering import MOST_GROUPS
+from stclib.studies.clustering import MOST_GROUPS, Clustering
 from stclib.studies.vocabulary_size import SizeCurves
+from stclib.threads import Progress
 from stclib.views.selection import clustering_line, clusters_table, frequency_chart, size_advice, size_chart, size_table
 from stclib.views.shapes import histogram
 
@@ -33,9 +35,8 @@ def _usable(work: Workspace) -> Settings:
     if work.corpus.has_labels:
         return settings
     select = settings.select if settings.select in usable_selectors(labels=False) else None
-    return settings.replace(
-        select=select, scheme=clustering.SCHEME if scheme_needs_labels(settings) else settings.scheme
-    )
+    scheme = clustering.SCHEME if scheme_needs_labels(settings) else settings.scheme
+    return settings.replace(select=select, scheme=scheme)
 
 
 def pinto_button(work: Workspace) -> None:
@@ -93,12 +94,10 @@ def _clustering(work: Workspace, candidates: list[Settings]) -> SizeCurves | Non
     words = {"scheme": clustering.SCHEME, "classifier": "centroid", "subwords": False, "meaning": None}
     itc = [effective(each.replace(**words)) for each in candidates]
     key = ("clustering curves", *itc)
-    if key not in work.computed.memory and not asked(
-        "Draw the curves", f"It clusters at {len(itc)} vocabularies, so it waits for you."
-    ):
+    why = f"It clusters at {len(itc)} vocabularies, so it waits for you."
+    if key not in work.computed.memory and not asked("Draw the curves", why):
         return None
-    with progress("Clustering…") as step:
-        return work.computed.remember(key, lambda: vocabulary_size.clustering_curves(work.experiment, itc, step))
+    return remembered(work, key, "Clustering…", partial(vocabulary_size.clustering_curves, work.experiment, itc))
 
 
 def _summaries(names: list[str]) -> str:
@@ -197,13 +196,11 @@ def clusters_tab(work: Workspace) -> None:
             help=explained("clustering F", "NMI"),
         )
     wanted: int | Literal["auto"] = count or "auto"
-    with progress("Clustering…") as step:
-        found = work.computed.remember(
-            ("clusters", itc, wanted),
-            lambda: clustering.cluster(
-                work.experiment.whole_set(itc), itc, wanted, work.experiment.seed, progress=step
-            ),
-        )
+
+    def cluster(step: Progress) -> Clustering:
+        return clustering.cluster(work.experiment.whole_set(itc), itc, wanted, work.experiment.seed, progress=step)
+
+    found = remembered(work, ("clusters", itc, wanted), "Clustering…", cluster)
     notice("info", clustering_line(found), *found.notes)
     display.table(clusters_table(found), "clusters")
     members = clustering.members(found, corpus)

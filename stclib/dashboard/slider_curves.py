@@ -11,7 +11,7 @@ from stclib.dashboard import display
 from stclib.dashboard.controls import choice_among
 from stclib.dashboard.explanation import plain_document
 from stclib.dashboard.text import literal, notice
-from stclib.dashboard.waiting import asked, progress
+from stclib.dashboard.waiting import asked, remembered
 from stclib.dashboard.workspace import Workspace
 from stclib.evaluation.sweep import Sweep
 from stclib.explain import flips
@@ -45,9 +45,8 @@ def corpus_flips(work: Workspace) -> None:
     slider = st.segmented_control("Slider", format_func=name, required=True, label_visibility="collapsed", **binding)
     if not _may_fit(work, [slider], None, "Find them"):
         return
-    with progress("Moving the slider…") as step:
-        find = partial(flips.flipped, work.experiment, work.settings, slider, step)
-        found = work.computed.remember(_key(work, slider, None), find)
+    find = partial(flips.flipped, work.experiment, work.settings, slider)
+    found = remembered(work, _key(work, slider, None), "Moving the slider…", find)
     notice("info", flips_line(found, slider, getattr(work.settings, slider)))
     if found.table.empty:
         return
@@ -71,9 +70,8 @@ def _curves(work: Workspace, document: int, training: TrainingSet, sliders: Sequ
         if number % 2 == 0:
             places = st.columns(min(2, len(sliders)), gap="large")
         with places[number % 2]:
-            with progress("Moving the slider…") as step:
-                trace = partial(flips.score_curves, training, row, settings, slider, step)
-                curves = work.computed.remember(_key(work, slider, document), trace)
+            trace = partial(flips.score_curves, training, row, settings, slider)
+            curves = remembered(work, _key(work, slider, document), "Moving the slider…", trace)
             if curves.scores.empty:
                 notice("info", "The training documents say nothing about this text, so it has no scores.")
                 return

@@ -46,23 +46,24 @@ def classes_tab(work: Workspace) -> None:
 
 def _controls(work: Workspace) -> None:
     labels = work.corpus.labels
-    keys = f"chosen_classes_{work.computed.serial}", f"merged_name_{work.computed.serial}"
-    chosen = st.multiselect("Classes", labels, key=keys[0], placeholder="Choose classes to merge or leave out")
-    st.text_input("Name when merged", key=keys[1], placeholder=" + ".join(chosen))
+    classes_key = f"chosen_classes_{work.computed.serial}"
+    name_key = f"merged_name_{work.computed.serial}"
+    chosen = st.multiselect("Classes", labels, key=classes_key, placeholder="Choose classes to merge or leave out")
+    st.text_input("Name when merged", key=name_key, placeholder=" + ".join(chosen))
 
     # The boxes are read at the click: a name typed just before it arrives with it.
     def merge(documents: Documents) -> Documents:
-        classes, name = (st.session_state[key] for key in keys)
+        classes = st.session_state[classes_key]
         if len(classes) < 2:
             raise StclibError("Choose two classes or more to merge.")
-        return documents.merging(classes, name.strip() or " + ".join(classes))
+        return documents.merging(classes, st.session_state[name_key].strip() or " + ".join(classes))
 
     def button(label: str, edit: Callable[[Documents], Documents], *, is_ready: object) -> None:
         st.button(label, disabled=not is_ready, on_click=action(work, intake.edit_classes, work, edit))
 
     with st.container(horizontal=True):
         button("Merge", merge, is_ready=len(chosen) > 1)
-        button("Leave out", lambda documents: documents.leaving_out(st.session_state[keys[0]]), is_ready=chosen)
+        button("Leave out", lambda documents: documents.leaving_out(st.session_state[classes_key]), is_ready=chosen)
         is_edited = bool(work.source.options.keys() & set(CLASS_OPTIONS))
         st.button("Restore all classes", disabled=not is_edited, on_click=action(work, _restore, work))
     if work.state(_Restoring).documents is work.project.documents:

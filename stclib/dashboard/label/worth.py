@@ -8,7 +8,7 @@ from stclib.dashboard import display
 from stclib.dashboard.label.edits import session_of
 from stclib.dashboard.scores import score_line
 from stclib.dashboard.text import notice
-from stclib.dashboard.waiting import progress
+from stclib.dashboard.waiting import remembered
 from stclib.dashboard.workspace import Workspace
 from stclib.labelling import learning_curves
 from stclib.labelling.history import labelled_corpus
@@ -24,10 +24,8 @@ def is_it_worth_it(work: Workspace) -> None:
         notice("info", "Too early to tell: a score needs two classes to train on and a test document. Keep labelling.")
         return
     score_line(work)
-    with progress("Fitting on fewer labels…") as step:
-        curve = work.computed.remember(
-            ("curve", settings), lambda: learning_curves.learning_curve(work.experiment, settings, step)
-        )
+    fit = partial(learning_curves.learning_curve, work.experiment, settings)
+    curve = remembered(work, ("curve", settings), "Fitting on fewer labels…", fit)
     notice("info", curve.sentence)
     left, right = st.columns(2, gap="large")
     with left:
@@ -41,8 +39,6 @@ def is_it_worth_it(work: Workspace) -> None:
             st.caption("No label has changed yet. The first change freezes the test documents, for every page.")
             return
         read = partial(labelled_corpus, project.table, project.columns, project.row_ids, **work.source.corpus_options)
-        with progress("Scoring the earlier batches…") as step:
-            scores = partial(learning_curves.batch_scores, work.experiment, session.ids, now, read, settings, step)
-            points = work.computed.remember(("batches", settings), scores)
-        display.chart(batch_chart(points))
+        score = partial(learning_curves.batch_scores, work.experiment, session.ids, now, read, settings)
+        display.chart(batch_chart(remembered(work, ("batches", settings), "Scoring the earlier batches…", score)))
         st.caption("The training labels as they stood then, each scored on today's test documents and their labels.")
