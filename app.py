@@ -2,7 +2,7 @@
 
 from stclib.dashboard import naming
 from stclib.dashboard.controls import tabs
-from stclib.dashboard.corpus.earlier_reading import offers
+from stclib.dashboard.corpus.reading import offer_todays_reading
 from stclib.dashboard.home import changes, mistakes, overview, segments, tuning
 from stclib.dashboard.page import page
 
@@ -17,7 +17,7 @@ with page("Home", show_title=False) as work:
     overview.welcome(work)
     if work.corpus.has_labels:
         overview.headline(work)
-        offers(work)
+        offer_todays_reading(work)
         segments.random_split_notice(work)
         tabs(work, "home_tab", TABS | ({"Segments": segments.segments_tab} if segments.has_segments(work) else {}))
     else:

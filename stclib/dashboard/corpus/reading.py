@@ -20,7 +20,7 @@ from stclib.data.formats.table import Table
 from stclib.data.labels import JOINED, SEPARATE
 from stclib.errors import StclibError
 from stclib.project.inputs import ADDED
-from stclib.project.source import ROLES, Source
+from stclib.project.source import PLAIN_SPLIT, ROLES, Source
 from stclib.wording import quoted
 
 _PREVIEW_ROWS = 8
@@ -45,6 +45,22 @@ def refused_files(work: Workspace) -> None:
             if panel.open:  # a file that fails is read again each time
                 _columns(work, lambda: (work.draft or waiting).source, partial(intake.retry, work), "draft_")
         st.html(_INTO_VIEW % id(waiting), unsafe_allow_javascript=True)
+
+
+def offer_todays_reading(work: Workspace) -> None:
+    """A project from an earlier version is read as it was then, until the user takes today's way."""
+    if work.computed.remember("plain split", lambda: work.project.is_flattered_by_plain_split):
+        notice(
+            "warning",
+            "This project is scored as an earlier version did it, which ignores near copies, groups, dates and markers "
+            "that give the label away. These texts have some, so the score may be too high.",
+        )
+        reread = action(work, intake.change_reading, work, **dict.fromkeys(PLAIN_SPLIT))
+        st.button("Take them into account", on_click=reread)
+    if work.computed.remember("joined labels", lambda: work.project.joins_many_labels):
+        notice("warning", "Many texts have several labels, and this project makes each combination a class of its own.")
+        reread = action(work, intake.change_reading, work, several_labels=None)
+        st.button("Make each label a yes-or-no question", on_click=reread)
 
 
 def columns_tab(work: Workspace) -> None:
