@@ -18,7 +18,7 @@ from sklearn.svm import LinearSVC
 
 import stclib
 from stclib.evaluation.routed import calibration_error, reliability
-from stclib.model.routing import Ranked
+from stclib.model.confidence.routing import Ranked
 
 TARGETS = (0.9, 0.95)
 POOL, TEST = 7_000, 2_000  # each seed draws its training and test texts from one pool

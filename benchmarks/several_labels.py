@@ -19,7 +19,7 @@ from sklearn.svm import LinearSVC
 
 import stclib
 from stclib.data.corpus import Corpus
-from stclib.data.splits import Split
+from stclib.data.splitting.splits import Split
 from stclib.evaluation.folds import ENCODER
 from stclib.model.classifiers import fit_quietly
 

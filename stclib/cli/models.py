@@ -38,8 +38,8 @@ def predict(
 ) -> None:
     """Print the input's rows as CSV, with `predicted` and `confidence` added."""
     from stclib.data.new_texts import table_for, texts_for
+    from stclib.model.confidence.unfamiliar import drift_of
     from stclib.model.labelled_rows import PLAIN, WITH_PROBABILITIES, Unlabelled, labelled_rows
-    from stclib.model.unfamiliar import drift_of
     from stclib.project.opening import project_in
 
     loaded = stclib.load_model(model, meaning=meaning)

@@ -13,6 +13,7 @@ from stclib.dashboard.text import notice
 from stclib.dashboard.transfers import download, send
 from stclib.views import exports
 from stclib.views.chart import PICK, Chart
+from stclib.views.latex import latex
 
 SHOWN_ROWS = 5_000
 _SHOWN_CHARACTERS = 400
@@ -94,7 +95,7 @@ def table(
             download("Excel", lambda: exports.xlsx(for_excel(frame)), f"{name}.xlsx", exports.XLSX_MIME, small=True)
             if for_papers:
                 download("Markdown", lambda: exports.markdown(frame), f"{name}.md", "text/markdown", small=True)
-                download("LaTeX", lambda: exports.latex(frame), f"{name}.tex", "application/x-tex", small=True)
+                download("LaTeX", lambda: latex(frame), f"{name}.tex", "application/x-tex", small=True)
         if is_sent and (guarded := exports.guard_note(frame)):
             notice("info", guarded)
     return picked

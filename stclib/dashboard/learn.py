@@ -15,7 +15,8 @@ from stclib.dashboard.waiting import may_sweep, progress
 from stclib.dashboard.workspace import Workspace
 from stclib.errors import StclibError
 from stclib.evaluation.uncertainty import points
-from stclib.explain.flips import SLIDERS, STOP_SPACING
+from stclib.explain.flips import SLIDERS
+from stclib.explain.frames import STEP
 from stclib.explain.lesson import EXAMPLE, FLIPPING, MOST_CHARACTERS, MOST_TEXTS, Lesson, Text
 from stclib.glossary import GLOSSARY, explained
 from stclib.project.project import Project
@@ -191,7 +192,7 @@ def _slider(work: Workspace, name: str) -> float:
     """The lesson's own, so that learning changes no setting of the user's work."""
     binding = choice(work, f"learn_{name}", getattr(Lesson, name), within=(0, GRID[-1]))
     label, explanation = _SLIDERS[name]
-    return st.slider(label, 0.0, GRID[-1], step=STOP_SPACING, help=explanation, width=135, **binding)
+    return st.slider(label, 0.0, GRID[-1], step=STEP, help=explanation, width=135, **binding)
 
 
 def _averages(work: Workspace, lesson: Lesson) -> None:

@@ -5,8 +5,8 @@ import streamlit as st
 
 from stclib.dashboard.controls import bound_among, choice, selectbox
 from stclib.dashboard.workspace import Workspace
+from stclib.data.finding import matching_documents
 from stclib.evaluation.description import document_names
-from stclib.project.finding import matching_documents
 
 _OFFERED = 500
 

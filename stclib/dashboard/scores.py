@@ -6,7 +6,7 @@ from stclib.dashboard.controls import action
 from stclib.dashboard.text import literal
 from stclib.dashboard.waiting import progress, remembered
 from stclib.dashboard.workspace import Workspace
-from stclib.data.corpus import labelling_cautions
+from stclib.data.cautions import labelling_cautions
 from stclib.evaluation.pool_gain import pool_note
 from stclib.evaluation.result import Result
 from stclib.settings import Settings

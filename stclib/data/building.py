@@ -14,12 +14,12 @@ from stclib.data.columns import column_notes
 from stclib.data.corpus import TEXT_FIELDS, Columns, Corpus, LabelClass
 from stclib.data.formats import limits
 from stclib.data.formats.table import Table, are_blank, column_names, repeated
-from stclib.data.given_split import are_test_rows, read_split, with_draws
-from stclib.data.groups import group_codes
 from stclib.data.labels import JOINED, SEPARATE, FoundLabels, check_classes, read_labels
 from stclib.data.markers import SAMPLE_ROWS, find_cuts, without
 from stclib.data.named_classes import with_named_classes
 from stclib.data.placeholders import placeholder_labels, placeholder_note, withheld_labels, without_placeholder_texts
+from stclib.data.splitting.given_split import are_test_rows, read_split, with_draws
+from stclib.data.splitting.groups import group_codes
 from stclib.data.strings import EMOJI, arrow_strings, string_buffers
 from stclib.data.times import read_times
 from stclib.errors import StclibError

@@ -24,7 +24,7 @@ from stclib.data.formats.names import (
     words_of,
 )
 from stclib.data.formats.table import Table
-from stclib.data.groups import guess_group_column
+from stclib.data.splitting.groups import guess_group_column
 from stclib.data.times import guess_time_column
 from stclib.errors import StclibError
 from stclib.wording import quoted, where

@@ -10,7 +10,7 @@ from stclib.data.corpus import Columns
 from stclib.data.formats.formula_guard import LABEL_SOURCE
 from stclib.data.formats.names import SCREENING, key_of
 from stclib.data.formats.table import Table
-from stclib.data.given_split import are_test_rows
+from stclib.data.splitting.given_split import are_test_rows
 from stclib.data.strings import arrow_strings, string_buffers
 from stclib.wording import counted, quoted, where
 

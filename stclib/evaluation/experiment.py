@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from stclib.cache import Cache
-from stclib.data.corpus import Corpus, labelling_cautions
-from stclib.data.split_plan import SplitOptions, SplitPlan
-from stclib.data.splits import Split, Splitter
+from stclib.data.cautions import labelling_cautions
+from stclib.data.corpus import Corpus
+from stclib.data.splitting.split_plan import SplitOptions, SplitPlan
+from stclib.data.splitting.splits import Split, Splitter
 from stclib.errors import StclibError
 from stclib.evaluation.folds import MAJORITY, Fold, Folds
 from stclib.evaluation.metrics import score_name
@@ -21,9 +22,9 @@ from stclib.features.corpus_index import CorpusIndexes
 from stclib.features.text.index import Index
 from stclib.model.learner import Learner, TrainingData
 from stclib.model.model import Model, fit_model
-from stclib.model.pool import Pool, drawn_rows
 from stclib.model.prediction import is_unanswered
 from stclib.model.training import TrainingSet
+from stclib.model.unlabelled.pool import Pool, drawn_rows
 from stclib.settings import Settings, Stage, stage_key, text_options
 from stclib.threads import Progress
 from stclib.wording import where

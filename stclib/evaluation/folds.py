@@ -9,16 +9,16 @@ import numpy as np
 import pandas as pd
 
 from stclib.cache import Cache
-from stclib.data.splits import Split, Splitter
+from stclib.data.splitting.splits import Split, Splitter
 from stclib.errors import StclibError
 from stclib.evaluation import rescoring
 from stclib.features.text.index import Index
 from stclib.features.weighting.space import Embedded
 from stclib.model.classifiers import LIBLINEAR, check_size, dense, fit_quietly, logistic_regression
 from stclib.model.learner import Learner, TrainingData
-from stclib.model.pool import Pool
 from stclib.model.prediction import decide, guess
 from stclib.model.training import TrainingSet
+from stclib.model.unlabelled.pool import Pool
 from stclib.settings import Settings, Stage, stage_key
 
 SCIKIT_LEARN = "scikit-learn TF-IDF + LinearSVC"

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from stclib.evaluation.metrics import class_counts
+from stclib.model.confidence.routing import Promise, Ranked, Tally, exact_interval, target_text
 from stclib.model.model import Model
 from stclib.model.prediction import Guesses, among_all, decide, is_unanswered, matches
-from stclib.model.routing import Promise, Ranked, Tally, exact_interval, target_text
 from stclib.wording import counted
 
 BINS = 10

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from stclib.cache import Cache
-from stclib.data.splits import Split
+from stclib.data.splitting.splits import Split
 from stclib.errors import StclibError
 from stclib.evaluation import metrics, rescoring
 from stclib.evaluation.experiment import Experiment

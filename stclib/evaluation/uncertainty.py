@@ -11,8 +11,8 @@ from scipy.special import bdtr, ndtri, stdtr, stdtrit
 
 from stclib.evaluation.metrics import ClassCounts, class_counts, errors, f_scores, label_marks, macro
 from stclib.features.weighting.statistics import inverse, membership
+from stclib.model.confidence.routing import exact_interval
 from stclib.model.prediction import matches
-from stclib.model.routing import exact_interval
 
 LEVEL = 0.05
 BETTER = "better"

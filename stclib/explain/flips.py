@@ -25,7 +25,6 @@ from stclib.model.training import TrainingSet
 from stclib.settings import Settings, Stage, stage_key
 from stclib.threads import Progress
 
-STOP_SPACING = frames.STEP
 SLIDERS = WEIGHTS | {"meaning_weight": "Meaning"}
 
 
@@ -64,7 +63,7 @@ def live_sliders(experiment: Experiment, settings: Settings) -> list[str]:
 
 def stops(settings: Settings, slider: str) -> list[Settings]:
     """The slider's own stops, and its present value."""
-    values = sorted({*np.arange(0, frames.HIGHEST + STOP_SPACING, STOP_SPACING).tolist(), getattr(settings, slider)})
+    values = sorted({*np.arange(0, frames.HIGHEST + frames.STEP, frames.STEP).tolist(), getattr(settings, slider)})
     return [settings.replace(min_confidence=0, **{slider: value}) for value in values]
 
 

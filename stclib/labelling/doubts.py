@@ -6,15 +6,16 @@ import numpy as np
 import pandas as pd
 
 from stclib.cache import Cache
-from stclib.data.copies import same_terms
-from stclib.data.corpus import Corpus, conflicting_rows
+from stclib.data.cautions import conflicting_rows
+from stclib.data.corpus import Corpus
 from stclib.data.label_sets import shown_sets, written_sets
+from stclib.data.splitting.copies import same_terms
 from stclib.errors import StclibError
 from stclib.evaluation.experiment import Experiment, checked_corpus, checked_settings
 from stclib.labelling.advice import advice_from, advice_on, fit_adviser
 from stclib.labelling.history import CHANGES, RESTORED, CurrentLabels, RowIds
 from stclib.labelling.suggesting import BATCH
-from stclib.model.calibration import OutOfFold, out_of_fold
+from stclib.model.confidence.calibration import OutOfFold, out_of_fold
 from stclib.model.model import Model
 from stclib.settings import Settings
 from stclib.threads import Progress

@@ -6,7 +6,7 @@ import pandas as pd
 from stclib.data.corpus import DRAW_COLUMN, Columns, Corpus
 from stclib.data.formats.formula_guard import LABEL_SOURCE
 from stclib.data.formats.table import Table, repeated, unused_name
-from stclib.data.given_split import (
+from stclib.data.splitting.given_split import (
     ADVISED_TEST,
     DRAWN_BY_MODEL,
     DRAWN_BY_SEARCH,

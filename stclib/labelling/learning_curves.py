@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from stclib.data.corpus import Corpus
-from stclib.data.splits import MANY_DOCUMENTS, Split
+from stclib.data.splitting.splits import MANY_DOCUMENTS, Split
 from stclib.errors import StclibError
 from stclib.evaluation.experiment import Experiment
 from stclib.evaluation.result import Gain, Result

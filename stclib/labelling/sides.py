@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from stclib.data.corpus import Corpus
-from stclib.data.split_plan import DEFAULT_TEST_SHARE
-from stclib.data.timeline import start_of_test_period
+from stclib.data.splitting.split_plan import DEFAULT_TEST_SHARE
+from stclib.data.splitting.timeline import start_of_test_period
 
 
 class Sides(NamedTuple):

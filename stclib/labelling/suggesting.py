@@ -12,10 +12,10 @@ import numpy as np
 import pandas as pd
 
 from stclib.cache import Cache
-from stclib.data.copies import is_first_copy, same_terms
 from stclib.data.corpus import Corpus
 from stclib.data.formats.label_lists import labels_in
 from stclib.data.labels import label_key
+from stclib.data.splitting.copies import is_first_copy, same_terms
 from stclib.errors import StclibError
 from stclib.evaluation.experiment import Experiment, checked_corpus, checked_settings
 from stclib.features.text.index import Index

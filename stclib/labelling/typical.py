@@ -8,7 +8,7 @@ import pandas as pd
 from stclib.evaluation.experiment import Experiment
 from stclib.evaluation.mistakes import document_table
 from stclib.model.classifiers import centroid
-from stclib.model.pool import drawn_rows
+from stclib.model.unlabelled.pool import drawn_rows
 from stclib.settings import Settings
 
 MOST_TEXTS = 5_000

@@ -11,9 +11,9 @@ from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin, is_cl
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from stclib.data.copies import same_terms
 from stclib.data.new_texts import as_trained, training_texts
-from stclib.data.splits import Splitter, Unlabelled
+from stclib.data.splitting.copies import same_terms
+from stclib.data.splitting.splits import Splitter, Unlabelled
 from stclib.errors import StclibError
 from stclib.features.meaning.encoding import index_texts
 from stclib.features.weighting.space import Embedded
@@ -21,9 +21,9 @@ from stclib.model.classifiers import Weights
 from stclib.model.given_labels import GivenLabels, given_labels
 from stclib.model.learner import Learner, TrainingData
 from stclib.model.model import fit_model
-from stclib.model.pool import Pool, drawn_rows
 from stclib.model.prediction import UNLABELLED
 from stclib.model.training import TrainingSet
+from stclib.model.unlabelled.pool import Pool, drawn_rows
 from stclib.settings import Settings, describe_parameters, needs_labels, text_options, with_defaults
 
 _DEFAULTS: dict[str, Any] = {setting.name: setting.default for setting in fields(Settings)}

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from stclib.data.formats.table import Table, unused_name
+from stclib.model.confidence.routing import target_text
+from stclib.model.confidence.unfamiliar import drift_of, unfamiliar_groups
 from stclib.model.model import Model
-from stclib.model.routing import target_text
-from stclib.model.unfamiliar import drift_of, unfamiliar_groups
 from stclib.threads import slices
 from stclib.wording import counted
 

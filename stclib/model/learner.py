@@ -8,16 +8,16 @@ from typing import NamedTuple
 import numpy as np
 
 from stclib.cache import Cache
-from stclib.data.splits import DEFAULT_FOLDS, Split, Splitter
+from stclib.data.splitting.splits import DEFAULT_FOLDS, Split, Splitter
 from stclib.errors import StclibError
 from stclib.features.text.index import Index
 from stclib.model.classifiers import Rule, Weights
-from stclib.model.pool import MOST_ROWS, MOST_ROWS_IN_A_FOLD, Examples, Pool
 from stclib.model.prediction import Scores, join_scores
 from stclib.model.rare_classes import fit_shifts, rare_classes
-from stclib.model.teaching import taught
 from stclib.model.thresholds import fit_thresholds
 from stclib.model.training import TrainingSet
+from stclib.model.unlabelled.pool import MOST_ROWS, MOST_ROWS_IN_A_FOLD, Examples, Pool
+from stclib.model.unlabelled.teaching import taught
 from stclib.settings import Settings
 from stclib.threads import Progress
 

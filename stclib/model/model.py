@@ -16,13 +16,13 @@ from stclib.data.new_texts import as_trained
 from stclib.features.text.zones import mark_terms
 from stclib.features.weighting.space import Embedded, Space
 from stclib.files import write_atomically
-from stclib.model.calibration import LazyCalibration, calibrate
 from stclib.model.classifiers import Linear, Rule
+from stclib.model.confidence.calibration import LazyCalibration, calibrate
+from stclib.model.confidence.routing import Promise, Ranked
 from stclib.model.explanation import Explanation, explain
 from stclib.model.learner import Learner
-from stclib.model.pool import Examples
 from stclib.model.prediction import Decisions, Guesses, Scores, decide, guess, join_guesses, join_scores, score
-from stclib.model.routing import Promise, Ranked
+from stclib.model.unlabelled.pool import Examples
 from stclib.settings import Settings, TextOptions, text_options
 from stclib.threads import slices
 

@@ -21,8 +21,8 @@ from stclib.features.text.tokeniser import TOKENISERS
 from stclib.features.weighting.evidence import Evidence
 from stclib.features.weighting.space import Meaning, Space, Subwords, Words
 from stclib.files import check_format, read_bytes
-from stclib.model.calibration import MAX_POWER, Calibration, LazyCalibration, Temperature
 from stclib.model.classifiers import Linear, Rule
+from stclib.model.confidence.calibration import MAX_POWER, Calibration, LazyCalibration, Temperature
 from stclib.model.model import Model
 from stclib.model.thresholds import Sigmoid
 from stclib.model.training import own_centroids

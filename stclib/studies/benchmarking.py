@@ -20,8 +20,8 @@ import pandas as pd
 
 from stclib.catalogue import SCHEMES, SELECTORS
 from stclib.data.corpus import Corpus
-from stclib.data.split_plan import SplitOptions
-from stclib.data.splits import DEFAULT_FOLDS, Split
+from stclib.data.splitting.split_plan import SplitOptions
+from stclib.data.splitting.splits import DEFAULT_FOLDS, Split
 from stclib.errors import StclibError
 from stclib.evaluation.experiment import Experiment
 from stclib.evaluation.folds import MAJORITY, Folds, Pipeline

@@ -11,7 +11,6 @@ import pandas as pd
 
 from stclib.data.formats.formula_guard import guarded, marked_header, needs_guard
 from stclib.errors import StclibError
-from stclib.views.latex import latex as latex
 from stclib.wording import counted
 
 XLSX_MIME = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"

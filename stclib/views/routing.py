@@ -8,7 +8,7 @@ import pandas as pd
 
 from stclib.evaluation.experiment import Experiment
 from stclib.evaluation.routed import HoldoutGuesses, Routed
-from stclib.model.routing import Ranked, Tally, target_text
+from stclib.model.confidence.routing import Ranked, Tally, target_text
 from stclib.settings import Settings
 from stclib.threads import Progress
 from stclib.views.chart import ACCENT, AGAINST, INK, NEUTRAL, Chart, base, built_once, click, percent_axis

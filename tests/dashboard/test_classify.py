@@ -5,8 +5,8 @@ import pytest
 from playwright.sync_api import expect
 
 from stclib import Settings
-from stclib.model import calibration
-from stclib.model.calibration import out_of_fold
+from stclib.model.confidence import calibration
+from stclib.model.confidence.calibration import out_of_fold
 from stclib.model.model_file import model_bytes
 from stclib.views.routing import routing_report
 from tests.browsing import download, go_to, nudge, press, upload, visit

@@ -13,7 +13,7 @@ from stclib.project.file import project_of
 from stclib.wording import percent
 from tests.browsing import download, drag, frames_ready, go_to, press, settle, slider, slot, upload, visit
 from tests.made import several_labels_frame
-from tests.model.test_unlabelled import topical_frame
+from tests.model.unlabelled.test_unlabelled import topical_frame
 
 
 def name_classes(page, box, names):

@@ -3,8 +3,8 @@ import pytest
 
 from stclib import StclibError, read_corpus
 from stclib.data.building import texts_of
+from stclib.data.cautions import warnings_for
 from stclib.data.columns import choose_columns
-from stclib.data.corpus import warnings_for
 from stclib.data.reading import read_table
 from tests.data.samples import delimited, frame, labels_of, said, upload
 

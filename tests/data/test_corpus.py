@@ -5,11 +5,12 @@ import pandas as pd
 import pytest
 
 import stclib
-from stclib.data.corpus import LabelClass, warnings_for
+from stclib.data.cautions import warnings_for
+from stclib.data.corpus import LabelClass
+from stclib.data.finding import matching_documents
 from stclib.evaluation.description import class_sizes, document_names
 from stclib.evaluation.mistakes import cell_documents
 from stclib.features import corpus_index
-from stclib.project.finding import matching_documents
 from stclib.studies.benchmarking import content_digest
 from stclib.studies.clustering import cluster, members
 from tests.made import random_frame

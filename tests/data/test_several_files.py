@@ -4,7 +4,7 @@ import zipfile
 import pytest
 
 from stclib import StclibError, read_corpus
-from stclib.data.corpus import warnings_for
+from stclib.data.cautions import warnings_for
 from tests.data.samples import HEADER, ROWS, class_files, delimited, documents, labels_of, said, upload, zipped
 
 BODIES = [[label, "", body] for label, _, body in ROWS]

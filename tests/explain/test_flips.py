@@ -3,6 +3,7 @@ import pytest
 
 from stclib import Settings, StclibError
 from stclib.explain import flips
+from stclib.explain.frames import STEP
 from stclib.views.sliders import SHOWN_CLASSES, score_chart
 from tests.made import FIELDS, experiment_on, random_frame
 
@@ -38,7 +39,7 @@ def test_the_flips_are_those_of_the_scores_and_of_the_curves(split):
         curves = curves_of(experiment, settings, document)
         winners = curves.scores.idxmax(axis=1)
         assert (winners[1.0], winners[flip["value"]]) == (flip["now"], flip["then"])
-        assert min(abs(crossing.value - flip["value"]) for crossing in curves.crossings) <= flips.STOP_SPACING
+        assert min(abs(crossing.value - flip["value"]) for crossing in curves.crossings) <= STEP
 
 
 def test_only_sliders_with_an_effect_are_offered():

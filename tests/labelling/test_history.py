@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 import stclib
+from stclib.data.cautions import labelling_cautions
 from stclib.data.columns import choose_columns
-from stclib.data.corpus import labelling_cautions
 from stclib.data.reading import read_table
 from stclib.labelling.exporting import labelled_table
 from stclib.labelling.history import (

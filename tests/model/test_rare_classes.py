@@ -8,9 +8,9 @@ import pandas as pd
 import pytest
 
 from stclib import Settings, load_model
+from stclib.model.confidence.routing import Ranked
 from stclib.model.model_file import model_bytes
 from stclib.model.rare_classes import rare_classes
-from stclib.model.routing import Ranked
 from stclib.studies.compare import Comparison
 from tests.made import experiment_on, random_frame
 

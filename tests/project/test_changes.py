@@ -9,8 +9,8 @@ import pytest
 from stclib import Settings, StclibError
 from stclib.dashboard import intake
 from stclib.dashboard.sidebar import load_settings
+from stclib.data.finding import matching_documents
 from stclib.labelling.history import LABELLED, RANDOM, LabelEdit
-from stclib.project.finding import matching_documents
 from tests.made import random_frame
 from tests.project.making import correct, labels_by_text, named, opened, workbook
 

@@ -14,6 +14,7 @@ import stclib
 from stclib import Settings
 from stclib.views import exports, report, reproduce
 from stclib.views.comparison import paper_figure, verdicts_table
+from stclib.views.latex import latex
 from stclib.views.report import report_html
 from stclib.views.scores import confusion_matrix, f_score_bars
 from tests.made import MARKUP_LABELS, experiment_on, markup_frame, random_frame
@@ -50,7 +51,7 @@ def test_markdown_and_latex_are_escaped():
         r"| a\|b | F |",
         r"| \<b\>\*x\*\</b\> \!\[i\]\(u\) | 5% \& \$\_\#\{\}\\\~\^ |",
     ]
-    assert r"5\% \& \$\_\#\{\}\textbackslash{}\textasciitilde{}\textasciicircum{} \\" in exports.latex(table)
+    assert r"5\% \& \$\_\#\{\}\textbackslash{}\textasciitilde{}\textasciicircum{} \\" in latex(table)
 
 
 def test_charts_save_with_their_labels_as_text():

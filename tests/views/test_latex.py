@@ -10,9 +10,9 @@ import pytest
 from stclib import Settings
 from stclib.api import benchmark
 from stclib.studies import compare
-from stclib.views import exports
 from stclib.views.benchmark import benchmark_write_up
 from stclib.views.comparison import comparison_write_up
+from stclib.views.latex import latex
 from tests.made import MARKUP_LABELS, experiment_on, random_frame, require
 
 LONG = [
@@ -83,10 +83,10 @@ def test_a_benchmark_of_many_methods(tmp_path):
     "table", [pd.DataFrame({"only": ["-1.5", "", "word " * 900]}), pd.DataFrame(columns=["a", "b"])]
 )
 def test_odd_tables(tmp_path, table):
-    assert table.columns[0] in compiled(tmp_path, exports.latex(table))
+    assert table.columns[0] in compiled(tmp_path, latex(table))
 
 
 def test_a_long_table_after_a_float_that_tops_the_next_page(tmp_path):
     before = r"\rule{1pt}{.8\textheight}\par\begin{figure}[t]\rule{1pt}{.5\textheight}\end{figure}"
-    source = exports.latex(pd.DataFrame({"Row": range(100)}))
+    source = latex(pd.DataFrame({"Row": range(100)}))
     compiled(tmp_path, source, (PAPER % ("10pt", "booktabs,graphicx")).replace("Text.", before))

@@ -9,9 +9,9 @@ from stclib.dashboard import intake
 from stclib.dashboard.controls import action, bound, optional_choice
 from stclib.dashboard.text import literal, notice
 from stclib.dashboard.workspace import Workspace
-from stclib.data.corpus import warnings_for
-from stclib.data.split_plan import DEFAULT_TEST_SHARE, MAX_FOLDS
-from stclib.data.splits import DEFAULT_FOLDS
+from stclib.data.cautions import warnings_for
+from stclib.data.splitting.split_plan import DEFAULT_TEST_SHARE, MAX_FOLDS
+from stclib.data.splitting.splits import DEFAULT_FOLDS
 from stclib.project.inputs import TEST
 from stclib.project.project import FROZEN_SPLIT
 

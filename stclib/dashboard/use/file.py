@@ -20,8 +20,8 @@ from stclib.data.corpus import TEXT_FIELDS
 from stclib.data.formats.table import Table
 from stclib.data.new_texts import Reading, table_for, texts_for
 from stclib.errors import StclibError
+from stclib.model.confidence.unfamiliar import RANKS_ONLY
 from stclib.model.labelled_rows import LabelledTable
-from stclib.model.unfamiliar import RANKS_ONLY
 from stclib.project.inputs import Input
 from stclib.project.opening import project_in
 from stclib.project.source import Source

@@ -11,8 +11,8 @@ from stclib.dashboard.text import literal, notice
 from stclib.dashboard.use.model import loaded_model, model_in_use, set_thresholds
 from stclib.dashboard.workspace import Workspace
 from stclib.errors import StclibError
+from stclib.model.confidence.routing import BIASED, Promise
 from stclib.model.model import Model
-from stclib.model.routing import BIASED, Promise
 from stclib.views import routing
 from stclib.wording import counted, percent
 

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from stclib import StclibError, read_corpus
-from stclib.data.corpus import warnings_for
+from stclib.data.cautions import warnings_for
 from tests.data.samples import (
     HEADER,
     ROWS,

@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 from scipy import sparse
 
 from stclib.cache import Cache
-from stclib.data.copies import components, same_text
+from stclib.data.splitting.copies import components, same_text
 from stclib.data.strings import arrow_strings, folded, string_buffers
 from stclib.threads import map_blocks, slices
 

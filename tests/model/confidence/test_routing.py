@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from scipy.stats import binomtest
 
 from stclib import Experiment, Settings, StclibError, read_corpus
+from stclib.model.confidence.routing import Ranked
 from stclib.model.prediction import BELOW_TARGET, OUT_OF_REACH
-from stclib.model.routing import Ranked
 from tests.made import FIELDS, experiment_on, random_frame
 
 FRAME = random_frame(0, 600, 4, signal=0.06)

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from stclib.data.copies import linked, same_terms
 from stclib.data.corpus import NO_LABEL, Corpus
-from stclib.data.timeline import Timeline, start_of_test_period, too_late_to_train
+from stclib.data.splitting.copies import linked, same_terms
+from stclib.data.splitting.timeline import Timeline, start_of_test_period, too_late_to_train
 
 DEFAULT_FOLDS = 5
 MANY_DOCUMENTS = 5_000

@@ -13,17 +13,17 @@ import numpy as np
 from scipy.special import log_softmax, softmax
 
 from stclib.cache import Cache
-from stclib.data.splits import DEFAULT_FOLDS
+from stclib.data.splitting.splits import DEFAULT_FOLDS
 from stclib.errors import StclibError
 from stclib.features.weighting.space import Space, Weighted
 from stclib.features.weighting.statistics import inverse
 from stclib.model.classifiers import Linear, Rule, centroid
+from stclib.model.confidence.routing import Ranked
 from stclib.model.learner import TrainingData, held_out_scores
-from stclib.model.pool import Examples
 from stclib.model.prediction import Guesses, Scores, choose, matches
-from stclib.model.routing import Ranked
 from stclib.model.thresholds import Sigmoid, fit_sigmoid
 from stclib.model.training import own_centroids
+from stclib.model.unlabelled.pool import Examples
 from stclib.settings import Settings
 from stclib.threads import Progress
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from stclib.data.copies import is_first_copy, same_terms
 from stclib.data.corpus import LabelClass
+from stclib.data.splitting.copies import is_first_copy, same_terms
 from stclib.features.meaning.encoding import index_texts
 from stclib.features.text.index import Index, stacked, with_one_vocabulary
 from stclib.features.weighting.evidence import function_words

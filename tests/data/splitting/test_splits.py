@@ -5,7 +5,7 @@ from hypothesis import given
 from scipy import sparse
 
 from stclib import StclibError
-from stclib.data.splits import Splitter
+from stclib.data.splitting.splits import Splitter
 from tests.made import experiment_on, random_frame, seeds
 
 

@@ -8,9 +8,10 @@ from itertools import compress
 
 import numpy as np
 
-from stclib.data.corpus import Corpus, warnings_for
-from stclib.data.splits import DEFAULT_FOLDS, FORWARD_SHARE, Split, Splitter
-from stclib.data.timeline import start_of_test_period
+from stclib.data.cautions import warnings_for
+from stclib.data.corpus import Corpus
+from stclib.data.splitting.splits import DEFAULT_FOLDS, FORWARD_SHARE, Split, Splitter
+from stclib.data.splitting.timeline import start_of_test_period
 from stclib.errors import StclibError
 from stclib.wording import counted, quoted, where
 

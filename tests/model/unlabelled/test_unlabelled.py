@@ -12,8 +12,9 @@ import stclib
 from stclib import Settings, ShortTextClassifier, ShortTextVectorizer, StclibError
 from stclib.evaluation.pool_gain import pool_note
 from stclib.labelling.typical import Sorting, classes_never_mentioned
-from stclib.model import learner, teaching
+from stclib.model import learner
 from stclib.model.model_file import model_bytes
+from stclib.model.unlabelled import teaching
 from stclib.views import reproduce
 from tests.made import experiment_on, several_labels_frame
 

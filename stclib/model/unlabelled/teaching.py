@@ -13,10 +13,10 @@ from stclib.catalogue import CUSTOM
 from stclib.features.meaning.progress import report
 from stclib.features.text.index import Index, stacked
 from stclib.model.classifiers import centroid
-from stclib.model.guessing import guess_classes, guess_label_sets, guess_weight
-from stclib.model.neighbours import are_off_topic, neighbour_links
-from stclib.model.pool import Examples
 from stclib.model.training import TrainingSet
+from stclib.model.unlabelled.guessing import guess_classes, guess_label_sets, guess_weight
+from stclib.model.unlabelled.neighbours import are_off_topic, neighbour_links
+from stclib.model.unlabelled.pool import Examples
 from stclib.settings import Settings
 
 _FEWEST_ROWS = 20  # fewer have no neighbourhoods to learn from

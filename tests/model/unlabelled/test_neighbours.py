@@ -4,8 +4,8 @@ import numpy as np
 from scipy import sparse
 
 from stclib.features.weighting.joined import Joined
-from stclib.model import neighbours
-from stclib.model.neighbours import neighbour_links
+from stclib.model.unlabelled import neighbours
+from stclib.model.unlabelled.neighbours import neighbour_links
 
 
 def links_of(meaning):

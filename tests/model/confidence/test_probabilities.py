@@ -8,10 +8,10 @@ from scipy.special import softmax
 
 from stclib import Settings, ShortTextClassifier, load_model
 from stclib.catalogue import CLASSIFIERS
-from stclib.data.splits import MANY_DOCUMENTS
+from stclib.data.splitting.splits import MANY_DOCUMENTS
 from stclib.evaluation.routed import calibration_error, reliability
-from stclib.model import calibration
-from stclib.model.calibration import Temperature, fit_temperature, out_of_fold, probabilities
+from stclib.model.confidence import calibration
+from stclib.model.confidence.calibration import Temperature, fit_temperature, out_of_fold, probabilities
 from stclib.model.model_file import model_bytes
 from tests.made import FIELDS, experiment_on, random_frame
 

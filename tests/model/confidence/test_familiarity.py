@@ -5,7 +5,7 @@ from scipy.stats import ks_2samp
 from sklearn.metrics import roc_auc_score
 
 from stclib import Settings
-from stclib.model.unfamiliar import NO_GROUP, drift_of, unfamiliar_groups
+from stclib.model.confidence.unfamiliar import NO_GROUP, drift_of, unfamiliar_groups
 from tests.made import FIELDS, experiment_on, random_frame
 
 KNOWN, NEW = random_frame(0, 400, 4), random_frame(1, 500, 5)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from stclib.data.copies import is_first_copy, same_terms
+from stclib.data.splitting.copies import is_first_copy, same_terms
 from stclib.features.text.indexing import build_index
 from stclib.model.model import Model
 from stclib.stop_lists import STOP_LISTS

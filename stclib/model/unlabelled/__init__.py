@@ -1,0 +1,1 @@
+"""Learning from unlabelled rows and from the names of classes."""
