@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from stclib.features.selection import idtp, transition_points
+from stclib.features.selection.transition_point import idtp, transition_points
 from stclib.features.text.index import Index
 from stclib.model.training import TrainingSet
 from stclib.settings import Settings

@@ -8,7 +8,7 @@ import numpy as np
 from stclib.cache import Cache
 from stclib.catalogue import CUSTOM, SELECTORS
 from stclib.errors import StclibError
-from stclib.features.selection import Ranking, rank_terms
+from stclib.features.selection.ranking import Ranking, rank_terms
 from stclib.features.text.index import Index
 from stclib.features.weighting.edits import edit_notes
 from stclib.features.weighting.joined import Vectors

@@ -9,7 +9,7 @@ import pandas as pd
 from stclib.evaluation.experiment import Experiment
 from stclib.evaluation.sweep import Sweep
 from stclib.evaluation.uncertainty import half_width
-from stclib.features.selection import EXACT_DOCUMENTS
+from stclib.features.selection.term_strength import EXACT_DOCUMENTS
 from stclib.settings import Settings
 from stclib.studies import clustering
 from stclib.threads import Progress

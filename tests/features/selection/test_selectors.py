@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from stclib import Settings, ShortTextVectorizer
 from stclib.explain.selection import frequency_by_rank, overlapping_terms, ranked_terms
-from stclib.features import selection
+from stclib.features.selection import term_strength
 from tests.made import WORKED_EXAMPLE, experiment_on, random_frame, seeds, weights_of
 
 
@@ -86,21 +86,21 @@ def test_blockwise_term_strength_equals_brute_force(seed, beta, block_cells):
     in_both, in_second = sum(holds[i] & holds[j] for i, j in pairs), sum(holds[j] for _, j in pairs)
     expected = np.zeros(holds.shape[1]) + in_both / np.maximum(in_second, 1)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(selection, "_BLOCK_CELLS", block_cells)
-        found = selection.term_strength(experiment_on(frame).index(Settings()), beta)
+        patch.setattr(term_strength, "_BLOCK_CELLS", block_cells)
+        found = term_strength.term_strength(experiment_on(frame).index(Settings()), beta)
     np.testing.assert_allclose(found.scores, expected, atol=1e-9)
     assert found.pairs == len(pairs) // 2
 
 
 def test_the_default_beta_gives_about_ten_neighbours():
-    found = selection.term_strength(experiment_on(random_frame(0, 1_500, words=3_000)).index(Settings()), None)
+    found = term_strength.term_strength(experiment_on(random_frame(0, 1_500, words=3_000)).index(Settings()), None)
     assert 2 * found.pairs / 1_500 == pytest.approx(10, rel=0.15)
 
 
 def test_past_its_limit_term_strength_samples_and_says_so(monkeypatch):
-    monkeypatch.setattr(selection, "EXACT_DOCUMENTS", 40)
+    monkeypatch.setattr(term_strength, "EXACT_DOCUMENTS", 40)
     index = experiment_on(random_frame(0)).index(Settings())
-    first, second = selection.term_strength(index, 0.2), selection.term_strength(index, 0.2)
+    first, second = term_strength.term_strength(index, 0.2), term_strength.term_strength(index, 0.2)
     assert first.notes == ("Term Strength used a seeded sample of 40 of the 60 documents.",)
     np.testing.assert_array_equal(first.scores, second.scores)
 
