@@ -52,12 +52,12 @@ class Fold:
         if isinstance(method, str):
             self.given.classes()  # refuses too few
             return self.given.as_given({SCIKIT_LEARN: self._scikit_learn, ENCODER: self._encoder}[method]())
-        space = stage_key(method, Stage.SPACE)
-        is_asked_again = space in self._asked_spaces
-        self._asked_spaces.add(space)
         is_plain = self.training(method).weights is None and not self.learner.data.needs_shifts(method)
-        if is_asked_again and is_plain and rescoring.applies_to(method):
-            return self.rescored(method)
+        if is_plain and rescoring.applies_to(method):
+            space = stage_key(method, Stage.SPACE)
+            if space in self._asked_spaces:
+                return self.rescored(method)
+            self._asked_spaces.add(space)
         return self.refitted(method)
 
     def refitted(self, settings: Settings) -> np.ndarray:

@@ -460,12 +460,12 @@ class BenchmarkRun:
             self._failures.append(f"{name} failed and is left out: {str(error) or 'Out of memory.'}")
         yield 1
 
-    def _score(self, name: str, corpus: _Prepared) -> Iterator[float]:
+    def _score(self, name: str, prepared: _Prepared) -> Iterator[float]:
         """Yields the share that is done."""
-        folds = corpus.folds
+        folds = prepared.folds
         methods = {entry: method_key(entry.method) for entry in self.lineup.entries}
         fits = list(product(dict.fromkeys(methods.values()), range(len(folds))))
-        keys = self._checkpoint_keys(corpus.digest, fits)
+        keys = self._checkpoint_keys(prepared.digest, fits)
         self._resumed += len(self._earlier_keys.intersection(keys.values()))
         scores = {fit: self.checkpoint.scores[key] for fit, key in keys.items() if key in self.checkpoint.scores}
         pending = [fit for fit in fits if fit not in scores]
@@ -487,8 +487,8 @@ class BenchmarkRun:
             raise StclibError(next(iter(failed.values())))
         self._failures += [f"{quoted(method)} failed on {name}: {reason}" for method, reason in failed.items()]
         fitted = (method for method, _ in pending if method not in errors)  # a resumed corpus is not encoded again
-        self._remarks += [f"{name}: {note}" for note in (*corpus.notes, *folds.notes(fitted))]
-        self._data[name] = corpus.record
+        self._remarks += [f"{name}: {note}" for note in (*prepared.notes, *folds.notes(fitted))]
+        self._data[name] = prepared.record
         for entry, method in methods.items():
             if entry.name not in failed:
                 for fold in range(len(folds)):

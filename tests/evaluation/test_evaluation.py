@@ -87,6 +87,7 @@ def test_quick_rescoring_equals_building_every_vector(seed, values, scheme, min_
 def test_the_rescorer_is_prepared_for_a_slider_move_and_not_for_one_score():
     experiment = experiment_on(random_frame(0))
     with mock.patch.object(rescoring, "Rescorer", wraps=rescoring.Rescorer) as prepare:
+        experiment.evaluate(Settings(classifier="svm"))
         experiment.evaluate()
         assert prepare.call_count == 0
         for weight in (2, 3):

@@ -47,7 +47,9 @@ class Vocabulary:
         return (self.terms if ids is None else self.terms.take(ids)).to_pylist()
 
     def subset(self, wanted: np.ndarray) -> "Vocabulary":
-        return self if wanted.all() else Vocabulary(self.terms.filter(wanted), self._identity, wanted.copy())
+        if wanted.all():
+            return self
+        return Vocabulary(self.terms.filter(wanted), _whole=self._identity, _in_whole=wanted.copy())
 
     def find(self, other: "Vocabulary") -> np.ndarray:
         """For each of the other's terms, its number here, or -1."""
