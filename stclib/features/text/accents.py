@@ -33,9 +33,14 @@ class Accents:
         """A text that has a word in both spellings keeps the learnt one's entry."""
         if not len(self.bare):
             return index
+        restored = index.cache.get(self, lambda: self._restored(index))
+        return index if restored is None else restored
+
+    def _restored(self, index: Index) -> Index | None:
+        """None if no text has a bare word, since an index that its own cache held would be freed late."""
         is_bare = self.bare.holds(index.vocabulary)
         if not is_bare.any() or not is_bare[index.term_ids].any():
-            return index
+            return None
         meant = self.learnt.subset(index.vocabulary.holds(self.bare))
         index = index.within(Vocabulary.union([index.vocabulary, meant]))
         places = self.bare.find(index.vocabulary)[index.term_ids]

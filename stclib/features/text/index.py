@@ -157,7 +157,7 @@ class Index:
     @cached_property
     def cache(self) -> Cache[Any]:
         """For what every scheme works out alike from these documents and the same kept terms."""
-        return Cache(3)
+        return Cache(4)
 
     def documents(self) -> np.ndarray:
         """Each entry's document."""
